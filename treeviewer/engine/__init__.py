@@ -1,0 +1,1 @@
+"""The analysis engine: trees in, result objects out."""

@@ -1,0 +1,1 @@
+"""Tree spaces: each a distance, some a geodesic."""

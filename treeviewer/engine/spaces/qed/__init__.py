@@ -1,0 +1,1 @@
+"""The quotient Euclidean distance and its geodesics. docs/qed.md gives the method."""

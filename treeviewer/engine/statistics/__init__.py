@@ -1,0 +1,1 @@
+"""Preparation and statistics of sets of trees."""

@@ -1,0 +1,1 @@
+"""Trees, their frames, errors and the progress protocol."""

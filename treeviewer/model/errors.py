@@ -1,0 +1,23 @@
+"""Errors whose message is one sentence for the user."""
+
+from os import PathLike
+
+
+class TreeviewerError(Exception):
+    """Something that the user can put right. Shown as it is, with no traceback."""
+
+
+class InvalidTreeError(TreeviewerError, ValueError):
+    """The arrays or the graph do not describe a tree."""
+
+
+class FileError(TreeviewerError):
+    """A file could not be read or written."""
+
+    def __init__(self, path: str | PathLike[str], cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"

@@ -1,0 +1,24 @@
+"""What a tree's coordinates mean."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Frame:
+    unit: str = "mm"
+    unit_assumed: bool = True
+    """The source named no unit."""
+    patient: bool = False
+    """The axes are known to point left, posterior and superior (LPS)."""
+    aligned_to: str | None = None
+    """The tree onto which this one was moved. Its coordinates are then no longer its own."""
+    scale: float = 1.0
+    """The factor by which alignment resized the tree."""
+
+    @property
+    def alignment_note(self) -> str:
+        """What to say wherever moved coordinates are shown or saved; empty in the tree's own frame."""
+        if self.aligned_to is None:
+            return ""
+        resized = "" if self.scale == 1 else f", scaled ×{self.scale:.3g}"
+        return f"aligned to {self.aligned_to}{resized}"

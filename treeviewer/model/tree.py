@@ -1,0 +1,182 @@
+"""The tree: immutable flat arrays."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from treeviewer.model.arrays import Column, Flags, Floats, Ints
+from treeviewer.model.errors import InvalidTreeError
+from treeviewer.model.frame import Frame
+from treeviewer.model.topology import child_counts, offsets_of, sum_above
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """A rooted tree of n curved branches with p points in all.
+
+    Branch i is the polyline `points[offsets[i]:offsets[i + 1]]`, which has two points or more and starts
+    where its parent ends. Parents come before their children, and siblings are in index order. A branch
+    may have any number of children, one included, and several branches may leave the root.
+    """
+
+    parents: Ints
+    """(n,) The branch above each branch; -1 at the root."""
+    offsets: Ints
+    """(n + 1,)"""
+    points: Floats
+    """(p, 2) or (p, 3); (p, 0) for a tree without geometry."""
+    radii: Floats | None = None
+    """(p,)"""
+    attributes: Mapping[str, Column] = field(default_factory=dict)
+    """Numbers or text, (n,) each."""
+    point_attributes: Mapping[str, Column] = field(default_factory=dict)
+    """Numbers, (p,) or (p, components) each."""
+    name: str = "tree"
+    frame: Frame = field(default_factory=Frame)
+    repairs: tuple[str, ...] = ()
+    """What reading and preparing changed or had to decide, a sentence each."""
+    synthetic: bool = False
+    interpolated: bool = False
+    """The tree is a frame of a morph, not an observation."""
+
+    def __post_init__(self) -> None:
+        owned = {
+            "parents": _frozen(self.parents, np.int64),
+            "offsets": _frozen(self.offsets, np.int64),
+            "points": _frozen(self.points, np.float64),
+            "radii": None if self.radii is None else _frozen(self.radii, np.float64),
+            "attributes": {name: _frozen(values) for name, values in self.attributes.items()},
+            "point_attributes": {name: _frozen(values) for name, values in self.point_attributes.items()},
+        }
+        for name, value in owned.items():
+            object.__setattr__(self, name, value)
+        self._check_layout()
+        self._check_values()
+
+    @classmethod
+    def from_curves(
+        cls,
+        parents: ArrayLike,
+        curves: Sequence[ArrayLike],
+        radii: Sequence[ArrayLike] | None = None,
+        **fields: Any,
+    ) -> Self:
+        """Build a tree from one polyline, and optionally one array of radii, for each branch."""
+        polylines = [np.asarray(curve, float) for curve in curves]
+        offsets = offsets_of(np.array([len(polyline) for polyline in polylines]))
+        point_radii = None if radii is None else np.concatenate([np.asarray(run, float) for run in radii])
+        return cls(np.asarray(parents), offsets, np.concatenate(polylines), point_radii, **fields)
+
+    @classmethod
+    def from_vectors(cls, parents: ArrayLike, vectors: ArrayLike, **fields: Any) -> Self:
+        """Build a tree of straight branches, rooted at the origin, from each branch's start-to-end vector."""
+        above, steps = np.asarray(parents, np.int64), np.asarray(vectors, float)
+        _check_parents(above)
+        if steps.ndim != 2 or len(steps) != len(above):
+            raise InvalidTreeError("There must be one vector for each branch.")
+        ends = sum_above(above, steps)
+        starts = np.where(above[:, None] < 0, 0.0, ends[above])
+        points = np.stack([starts, ends], axis=1).reshape(2 * len(above), steps.shape[1])
+        return cls(above, 2 * np.arange(len(above) + 1), points, **fields)
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def __repr__(self) -> str:
+        return f"<Tree {self.name!r}: {len(self)} branches in {self.dimension}D>"
+
+    def curve(self, branch: int) -> Floats:
+        return self.points[self.offsets[branch] : self.offsets[branch + 1]]
+
+    @property
+    def dimension(self) -> int:
+        return self.points.shape[1]
+
+    @property
+    def root(self) -> Floats:
+        return self.points[0]
+
+    @property
+    def starts(self) -> Floats:
+        return self.points[self.offsets[:-1]]
+
+    @property
+    def ends(self) -> Floats:
+        return self.points[self.offsets[1:] - 1]
+
+    @property
+    def is_tip(self) -> Flags:
+        return child_counts(self.parents) == 0
+
+    @cached_property
+    def point_branches(self) -> Ints:
+        """(p,) The branch that each point belongs to."""
+        return _frozen(np.repeat(np.arange(len(self)), np.diff(self.offsets)))
+
+    @cached_property
+    def steps(self) -> Floats:
+        """(p,) Each point's distance from the point before it on its branch; 0 for the first."""
+        steps = np.linalg.norm(np.diff(self.points, axis=0, prepend=self.points[:1]), axis=1)
+        steps[self.offsets[:-1]] = 0
+        return _frozen(steps)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """(n,) Arc lengths."""
+        return _frozen(np.add.reduceat(self.steps, self.offsets[:-1]))
+
+    @cached_property
+    def generations(self) -> Ints:
+        """(n,) 0 at the root, plus one at each fork. A vertex with one child adds none."""
+        below_fork = (self.parents >= 0) & (child_counts(self.parents)[self.parents] > 1)
+        return _frozen(sum_above(self.parents, below_fork.astype(np.int64)))
+
+    def branch_means(self, point_values: Column) -> Floats:
+        """(n,) The mean of a value given at each point, over the points of each branch."""
+        return np.add.reduceat(point_values.astype(float), self.offsets[:-1]) / np.diff(self.offsets)
+
+    def _check_layout(self) -> None:
+        _check_parents(self.parents)
+        if self.points.ndim != 2 or self.dimension not in (0, 2, 3):
+            raise InvalidTreeError("Points must have two or three coordinates.")
+        offsets, point_count = self.offsets, len(self.points)
+        if offsets.shape != (len(self) + 1,) or offsets[0] != 0 or offsets[-1] != point_count:
+            raise InvalidTreeError("Offsets must run from 0 to the number of points, one step a branch.")
+        if np.diff(offsets).min() < 2:
+            raise InvalidTreeError("Every branch needs at least two points.")
+        if self.radii is not None and self.radii.shape != (point_count,):
+            raise InvalidTreeError("There must be one radius for each point.")
+        for name, values in self.attributes.items():
+            if values.shape != (len(self),):
+                raise InvalidTreeError(f"The attribute {name!r} must have one value for each branch.")
+        for name, values in self.point_attributes.items():
+            if values.shape[:1] != (point_count,):
+                raise InvalidTreeError(f"The attribute {name!r} must have one value for each point.")
+
+    def _check_values(self) -> None:
+        if not np.isfinite(self.points).all():
+            raise InvalidTreeError("Coordinates must be finite numbers.")
+        if self.radii is not None and not (np.isfinite(self.radii) & (self.radii >= 0)).all():
+            raise InvalidTreeError("Radii must be finite and not negative.")
+        joints = np.where(self.parents[:, None] < 0, self.root, self.ends[self.parents])
+        rounding = 1e-9 * np.abs(self.points).max(initial=0)
+        loose = np.flatnonzero((np.abs(self.starts - joints) > rounding).any(axis=1))
+        if len(loose):
+            raise InvalidTreeError(f"Branch {loose[0]} does not start where its parent ends.")
+
+
+def _check_parents(parents: Ints) -> None:
+    if parents.ndim != 1 or len(parents) == 0:
+        raise InvalidTreeError("A tree needs at least one branch.")
+    if ((parents < -1) | (parents >= np.arange(len(parents)))).any():
+        raise InvalidTreeError("Each branch's parent must be -1 or an earlier branch.")
+
+
+def _frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Column:
+    array = np.array(values, dtype, order="C")
+    array.flags.writeable = False
+    return array

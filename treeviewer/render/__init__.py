@@ -1,0 +1,1 @@
+"""Scenes, annotations and movies, without Qt."""

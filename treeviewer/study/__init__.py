@@ -1,0 +1,1 @@
+"""What is open: the trees, and the pair being compared."""

@@ -1,0 +1,1 @@
+"""From a raw graph to a Tree: repairs, rooting and their record."""
