@@ -1,0 +1,15 @@
+"""How a format refuses a file, and the sizes past which all of them do."""
+
+from treeviewer.model.errors import TreeviewerError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_POINTS = 5_000_000
+
+
+class FormatError(TreeviewerError):
+    """Why a file cannot be read or written, as a sentence that will follow its path."""
+
+
+def check_count(count: int, things: str = "points") -> None:
+    if count > MAX_POINTS:
+        raise FormatError(f"it has {count:,} {things}, and the limit is {MAX_POINTS:,}.")

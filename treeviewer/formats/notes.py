@@ -1,0 +1,80 @@
+"""What a tree's coordinates mean and where it came from, as lines of text that any format can carry."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from treeviewer.formats.limits import FormatError
+from treeviewer.model.arrays import Floats
+from treeviewer.model.frame import Frame
+from treeviewer.model.tree import Tree
+from treeviewer.tracing.graph import RawGraph
+
+SIGNATURE = "written by Treeviewer"
+
+
+def notes_on(tree: Tree) -> list[str]:
+    frame = tree.frame
+    notes = [SIGNATURE, note("assumed unit" if frame.unit_assumed else "unit", frame.unit)]
+    if frame.aligned_to is not None:
+        notes.append(note("aligned to", frame.aligned_to))
+    if frame.scale != 1:
+        notes.append(note("scaled by", repr(float(frame.scale))))
+    if tree.synthetic:
+        notes.append("synthetic tree")
+    if tree.interpolated:
+        notes.append("interpolated tree")
+    return notes
+
+
+def note(key: str, text: str) -> str:
+    """One line of ASCII, whatever the text holds, which survives the trimming of spaces."""
+    escaped = re.sub(r"^ | $", r"\\x20", text.encode("unicode_escape").decode())
+    return f"{key} {escaped}"
+
+
+def noted(notes: Sequence[str], key: str) -> list[str]:
+    """The text of each note with this key."""
+    texts = [line[len(key) + 1 :] for line in notes if f"{line} ".startswith(f"{key} ")]
+    return [text.encode("ascii", "backslashreplace").decode("unicode_escape", "replace") for text in texts]
+
+
+def with_notes(graph: RawGraph, notes: Sequence[str]) -> RawGraph:
+    """Apply our own notes. Other programs' comments use the same words loosely, so they are ignored."""
+    if SIGNATURE not in notes:
+        return graph
+    units = noted(notes, "unit")
+    scale = next(iter(noted(notes, "scaled by")), "1")
+    try:
+        frame = Frame(
+            unit=[*units, *noted(notes, "assumed unit"), Frame.unit][0],
+            unit_assumed=not units,
+            patient=graph.frame.patient,
+            aligned_to=next(iter(noted(notes, "aligned to")), None),
+            scale=float(scale),
+        )
+    except ValueError:
+        raise FormatError(f"its header gives the scale as {scale!r}, which is not a number.") from None
+    return replace(
+        graph, frame=frame, synthetic="synthetic tree" in notes, interpolated="interpolated tree" in notes
+    )
+
+
+def space_named_in(text: str) -> str:
+    """The patient space that a header names as 3D Slicer does, or an empty string."""
+    match = re.search(r"\bSPACE=(RAS|LPS)\b", text)
+    return match[1] if match else ""
+
+
+def in_patient_space(graph: RawGraph, space: str) -> RawGraph:
+    """Convert to millimetres in LPS if `space` is RAS or LPS."""
+    if space not in ("RAS", "LPS"):
+        return graph
+    points = graph.points if space == "LPS" else graph.points * [-1, -1, 1] + 0.0
+    return replace(graph, points=points, frame=Frame(unit_assumed=False, patient=True))
+
+
+def points_in_3d(tree: Tree) -> Floats:
+    return np.pad(tree.points, [(0, 0), (0, 3 - tree.dimension)])

@@ -1,0 +1,174 @@
+"""VTK polydata, as XML (.vtp) or legacy (.vtk): a polyline for each branch, or for any part of a tree."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from treeviewer.formats import vtk_io
+from treeviewer.formats.limits import FormatError
+from treeviewer.formats.notes import (
+    SIGNATURE,
+    in_patient_space,
+    note,
+    noted,
+    notes_on,
+    points_in_3d,
+    space_named_in,
+    with_notes,
+)
+from treeviewer.formats.vtk_io import Polylines
+from treeviewer.model.arrays import Column, Ints
+from treeviewer.model.topology import concatenated_ranges
+from treeviewer.model.tree import Tree
+from treeviewer.tracing.graph import RawGraph
+from treeviewer.tracing.wording import counted
+
+_NOTES = "Treeviewer"
+_PARENTS = "TreeviewerParent"
+# Patterns for a name's letters and digits, best first, and what turns that array into radii.
+_RADIUS_NAMES = (
+    ("radius|radii", 1.0),
+    ("maximuminscribedsphereradius|misr", 1.0),
+    ("diameters?", 0.5),
+    ("(mean|average|avg|vessel|tube|lumen|inner|node|point|segment)?(radius|radii)(mm)?|r", 1.0),
+    ("(mean|average|avg|vessel|tube|lumen|inner|node|point|segment)?(diameter|diam)(mm)?", 0.5),
+)
+
+
+def read(path: Path) -> RawGraph:
+    lines = vtk_io.load(path)
+    if len(lines.connectivity) == 0 and lines.faces:
+        raise FormatError(f"it holds a surface or solid of {counted(lines.faces, 'cell')} and no lines.")
+    notes = _texts(lines, _NOTES)
+    steps = np.diff(lines.offsets) - 1
+    line_of_edge = np.repeat(np.arange(len(steps)), steps)
+    starts = concatenated_ranges(lines.offsets[:-1], steps)
+    graph = RawGraph(
+        points=lines.points,
+        edges=lines.connectivity[starts[:, None] + [0, 1]],
+        joined_by_position=True,
+        edge_attributes={name: values[line_of_edge] for name, values in _columns(lines.line_data).items()},
+        point_attributes=lines.point_data,
+    )
+    if SIGNATURE in notes:
+        graph = _with_own_branches(_with_own_arrays(graph, notes), lines, line_of_edge)
+    else:
+        graph = _with_foreign_arrays(graph)
+    if lines.faces:
+        graph = graph.noting(f"Left out {counted(lines.faces, 'cell')} of a surface or solid.")
+    space = [*_texts(lines, "SPACE"), space_named_in(lines.title)][0].strip().upper()
+    return with_notes(in_patient_space(graph, space), notes)
+
+
+def write(tree: Tree, path: Path) -> None:
+    notes = notes_on(tree)
+    point_data, line_data = dict(tree.point_attributes), dict(tree.attributes)
+    for key, arrays in (("point flag", point_data), ("branch flag", line_data)):
+        for name, values in arrays.items():
+            if values.dtype == bool:  # VTK's nearest type is a byte
+                arrays[name] = values.astype(np.uint8)
+                notes.append(note(key, name))
+    if tree.radii is not None:
+        name = "Radius"
+        while name in point_data:
+            name += "_"
+        point_data = {name: tree.radii, **point_data}
+        notes.append(note("radii in", name))
+    space = {"SPACE": np.array(["LPS"])} if tree.frame.patient else {}
+    lines = Polylines(
+        points_in_3d(tree),
+        tree.offsets,
+        np.arange(len(tree.points)),
+        point_data=point_data,
+        line_data={**line_data, _PARENTS: tree.parents},
+        field_data={**space, _NOTES: np.array(notes)},
+        title=SIGNATURE + (" SPACE=LPS" if space else ""),
+    )
+    vtk_io.save(lines, path)
+
+
+def unsaved(tree: Tree) -> list[str]:
+    return [_PARENTS] if _PARENTS in tree.attributes else []
+
+
+def _texts(lines: Polylines, name: str) -> list[str]:
+    return [str(value) for value in np.ravel(lines.field_data.get(name, []))]
+
+
+def _columns(arrays: dict[str, Column]) -> dict[str, Column]:
+    """A branch attribute has one value a branch, so each component becomes its own."""
+    columns = {}
+    for name, values in arrays.items():
+        if values.ndim > 1:
+            columns |= {f"{name.strip()} {index}": column for index, column in enumerate(values.T)}
+        elif name != _PARENTS:
+            columns[name] = values
+    return columns
+
+
+def _with_own_arrays(graph: RawGraph, notes: list[str]) -> RawGraph:
+    point_data, edge_data = dict(graph.point_attributes), dict(graph.edge_attributes)
+    for key, arrays in (("point flag", point_data), ("branch flag", edge_data)):
+        arrays |= {name: arrays[name] != 0 for name in noted(notes, key) if name in arrays}
+    names = [name for name in noted(notes, "radii in") if name in point_data and _is_scalar(point_data[name])]
+    radii = point_data.pop(names[0]).astype(float) if names else None
+    return replace(graph, radii=radii, point_attributes=point_data, edge_attributes=edge_data)
+
+
+def _with_own_branches(graph: RawGraph, lines: Polylines, line_of_edge: Ints) -> RawGraph:
+    """Connect the lines as they were saved, unless another program has since cut or reordered them."""
+    parents = lines.line_data.get(_PARENTS, np.empty(0))
+    if parents.ndim != 1 or parents.dtype.kind != "i" or len(parents) == 0:
+        return graph
+    if ((parents < -1) | (parents >= np.arange(len(parents)))).any():
+        return graph
+    # Vertex 0 is the root, and vertex i + 1 ends edge i.
+    edge_offsets = lines.offsets - np.arange(len(lines.offsets))
+    vertices = np.arange(len(graph.edges))[:, None] + [0, 1]
+    vertices[edge_offsets[:-1], 0] = np.append(edge_offsets[1:], 0)[parents]
+    joints = np.append(graph.edges[0, 0], graph.edges[:, 1])[vertices[:, 0]]
+    rounding = 1e-9 * np.abs(graph.points).max()
+    if (
+        not np.isfinite(rounding)
+        or np.abs(graph.points[graph.edges[:, 0]] - graph.points[joints]).max() > rounding
+    ):
+        return graph
+    return replace(
+        graph, vertices=vertices, roots=np.array([0]), branches=line_of_edge, joined_by_position=False
+    )
+
+
+def _with_foreign_arrays(graph: RawGraph) -> RawGraph:
+    point_data, edge_data = _stripped(dict(graph.point_attributes)), _stripped(dict(graph.edge_attributes))
+    if texts := [name for name, values in point_data.items() if values.dtype.kind == "U"]:
+        graph = graph.noting(f"Left out text given at each point: {', '.join(texts)}.")
+        point_data = {name: values for name, values in point_data.items() if name not in texts}
+    graph = replace(graph, point_attributes=point_data, edge_attributes=edge_data)
+    for arrays in (point_data, edge_data):
+        if found := _radius_array(arrays):
+            name, factor = found
+            radii = arrays.pop(name).astype(float) * factor
+            return replace(graph, radii=radii if arrays is point_data else np.stack([radii, radii], axis=1))
+    return graph
+
+
+def _stripped(arrays: dict[str, Column]) -> dict[str, Column]:
+    return {name if name.strip() in arrays else name.strip(): values for name, values in arrays.items()}
+
+
+def _is_scalar(values: Column) -> bool:
+    return values.ndim == 1 and values.dtype.kind in "iuf"
+
+
+def _radius_array(arrays: dict[str, Column]) -> tuple[str, float] | None:
+    for pattern, factor in _RADIUS_NAMES:
+        for name, values in arrays.items():
+            if (
+                re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))
+                and _is_scalar(values)
+                and values.any()
+            ):
+                return name, factor
+    return None

@@ -1,0 +1,150 @@
+"""SWC: a row for each point, which names the point above it."""
+
+from pathlib import Path
+
+import numpy as np
+from charset_normalizer import from_path
+
+from treeviewer.formats.limits import FormatError
+from treeviewer.formats.notes import in_patient_space, notes_on, points_in_3d, space_named_in, with_notes
+from treeviewer.formats.swc_rows import COLUMNS, Rows, parse_rows
+from treeviewer.model.arrays import Column, Flags, Ints
+from treeviewer.model.tree import Tree
+from treeviewer.tracing.connectivity import components
+from treeviewer.tracing.graph import RawGraph
+
+_ID, _TYPE, _RADIUS, _PARENT = (COLUMNS.index(name) for name in ("id", "type", "radius", "parent"))
+_POSITION = slice(2, 5)
+
+
+def read(path: Path) -> RawGraph:
+    decoded = from_path(path).best()
+    if decoded is None:
+        raise FormatError("it is not text, so it is not an SWC file.")
+    rows = parse_rows(str(decoded))
+    repairs = _fill_last_parent(rows)
+    _check_numbers(rows)
+    parents = _parent_rows(rows)
+    children = np.flatnonzero(parents >= 0)
+    edges = np.stack([parents[children], children], axis=1)
+    _check_for_loops(rows, parents, edges)
+
+    types, radii = rows.values[:, _TYPE].astype(np.int64), rows.values[:, _RADIUS]
+    graph = RawGraph(
+        points=rows.values[:, _POSITION],
+        edges=edges,
+        radii=radii if (radii > 0).any() else None,
+        roots=np.flatnonzero(parents < 0),
+        edge_attributes={"type": types[children]},
+        # One value a branch cannot tell a soma, or a change of type along the way.
+        point_attributes={"type": types} if (types != types[0]).any() else {},
+        repairs=repairs,
+    )
+    return with_notes(in_patient_space(graph, space_named_in("\n".join(rows.header))), rows.header)
+
+
+def write(tree: Tree, path: Path) -> None:
+    # A branch's first point is its parent's last, so it has no row of its own.
+    has_row = np.ones(len(tree.points), bool)
+    has_row[tree.offsets[1:-1]] = False
+    ids = np.cumsum(has_row)
+    parent_ids = np.append(-1, ids[:-1])
+    parent_ids[tree.offsets[:-1] + 1] = np.append(ids[tree.offsets[1:] - 1], 1)[tree.parents]
+    radii = np.zeros(len(ids)) if tree.radii is None else tree.radii
+    columns = (ids, _point_types(tree), *points_in_3d(tree).T, radii, parent_ids)
+
+    header = [*notes_on(tree), *(["SPACE=LPS"] if tree.frame.patient else []), " ".join(COLUMNS)]
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        file.writelines(f"# {line}\n" for line in header)
+        rows = zip(*(column[has_row].tolist() for column in columns), strict=True)
+        file.writelines(" ".join(map(repr, row)) + "\n" for row in rows)
+
+
+def unsaved(tree: Tree) -> list[str]:
+    named = [*tree.attributes.items(), *tree.point_attributes.items()]
+    return list(dict.fromkeys(name for name, values in named if name != "type" or not _are_types(values)))
+
+
+def _are_types(values: Column) -> bool:
+    return values.ndim == 1 and values.dtype.kind in "biuf" and bool(_whole(values.astype(float)).all())
+
+
+def _whole(values: Column) -> Flags:
+    return (np.abs(values) <= 2**53) & (np.floor(values) == values)
+
+
+def _point_types(tree: Tree) -> Ints:
+    """The points' own types, except along a branch that has since been given another."""
+    of_branches, of_points = (
+        values.astype(np.int64) if values is not None and _are_types(values) else None
+        for values in (tree.attributes.get("type"), tree.point_attributes.get("type"))
+    )
+    if of_branches is None:
+        return np.zeros(len(tree.points), np.int64) if of_points is None else of_points
+    spread = of_branches[tree.point_branches]
+    if of_points is None:
+        return spread
+    unchanged = tree.branch_means(of_points == spread) > 0
+    return np.where(unchanged[tree.point_branches], of_points, spread)
+
+
+def _fill_last_parent(rows: Rows) -> tuple[str, ...]:
+    """Give a last row without a parent the row before it, if that is both its neighbour in id and space."""
+    values = rows.values
+    if len(values) < 2 or not np.isnan(values[-1, _PARENT]) or values[-1, _ID] != values[-2, _ID] + 1:
+        return ()
+    with np.errstate(all="ignore"):  # positions are checked later
+        distances = np.linalg.norm(values[:-1, _POSITION] - values[-1, _POSITION], axis=1)
+    if not (distances[:-1] > distances[-1]).all():
+        return ()
+    values[-1, _PARENT] = values[-2, _ID]
+    return (
+        f"Line {rows.lines[-1]}, the last, lacks its parent, so the file may be cut short; "
+        "joined it to the point before, which is also the nearest.",
+    )
+
+
+def _check_numbers(rows: Rows) -> None:
+    valid = _whole(rows.values)
+    valid[:, _POSITION] = np.isfinite(rows.values[:, _POSITION])
+    valid[:, _RADIUS] = True
+    if valid.all():
+        return
+    row, column = np.argwhere(~valid)[0]
+    value, line, name = rows.values[row, column], rows.lines[row], COLUMNS[column]
+    if np.isnan(value):
+        raise FormatError(f"line {line} has no number for {name}.")
+    wanted = "finite" if np.isinf(value) else "a whole number of at most 15 digits"
+    raise FormatError(f"line {line} gives {name} as {value:.15g}, which is not {wanted}.")
+
+
+def _parent_rows(rows: Rows) -> Ints:
+    """The row of each row's parent; -1 for a root."""
+    ids, parent_ids = rows.values[:, [_ID, _PARENT]].astype(np.int64).T
+    by_id = np.argsort(ids, kind="stable")
+    repeats = np.flatnonzero(np.diff(ids[by_id]) == 0)
+    if len(repeats):
+        first, second = by_id[repeats[0] : repeats[0] + 2]
+        raise FormatError(
+            f"line {rows.lines[second]} repeats the id {ids[first]} of line {rows.lines[first]}."
+        )
+    parents = by_id[np.searchsorted(ids[by_id], parent_ids).clip(max=len(ids) - 1)]
+    known = ids[parents] == parent_ids
+    is_root = (~known & (parent_ids <= 0)) | ((ids == 0) & (parent_ids == 0))
+    orphans = np.flatnonzero(~known & ~is_root)
+    if len(orphans):
+        row = orphans[0]
+        raise FormatError(
+            f"line {rows.lines[row]} names the parent {parent_ids[row]}, which no row has as id."
+        )
+    return np.where(is_root, -1, parents)
+
+
+def _check_for_loops(rows: Rows, parents: Ints, edges: Ints) -> None:
+    if (parents < np.arange(len(parents))).all():
+        return
+    pieces = components(edges, len(parents))
+    rootless = np.flatnonzero(~np.isin(pieces, pieces[parents < 0]))
+    if len(rootless):
+        line = rows.lines[rootless[0]]
+        raise FormatError(f"the parents of line {line} run in a cycle and never reach a root.")

@@ -1,0 +1,70 @@
+"""What a reader found in a file, before it is known to be a tree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from treeviewer.model.arrays import Column, Flags, Floats, Ints
+from treeviewer.model.frame import Frame
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RawGraph:
+    """p points and e straight edges, which may hold loops, overlaps and several pieces.
+
+    Edges meet at vertices. A vertex is usually one point, but lines that meet may each bring a point of
+    their own, with its own radius, so geometry (`edges`) and connectivity (`links`) are kept apart.
+    """
+
+    points: Floats
+    """(p, 2) or (p, 3)"""
+    edges: Ints
+    """(e, 2) The points at the ends of each edge, in either direction. Siblings keep this order."""
+    vertices: Ints | None = None
+    """(e, 2) The vertices at the ends of each edge, where they are not simply the points."""
+    radii: Floats | None = None
+    """(p,) at the points, or (e, 2) at the ends of each edge."""
+    roots: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The vertices that the source marks as roots."""
+    branches: Ints | None = None
+    """(e,) The branch of each edge, if the source knows it. Otherwise every chain becomes one branch."""
+    joined_by_position: bool = False
+    """Lines may meet, or overlap, with nothing but equal coordinates to show it."""
+    edge_attributes: Mapping[str, Column] = field(default_factory=dict)
+    point_attributes: Mapping[str, Column] = field(default_factory=dict)
+    frame: Frame = field(default_factory=Frame)
+    repairs: tuple[str, ...] = ()
+    synthetic: bool = False
+    interpolated: bool = False
+
+    @property
+    def links(self) -> Ints:
+        """(e, 2) The vertices that each edge connects."""
+        return self.edges if self.vertices is None else self.vertices
+
+    @cached_property
+    def end_radii(self) -> Floats | None:
+        """(e, 2)"""
+        return self.radii if self.radii is None or self.radii.ndim == 2 else self.radii[self.edges]
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """(e,)"""
+        first, second = (self.points.take(ends, axis=0) for ends in self.edges.T)
+        return np.linalg.norm(second - first, axis=1)
+
+    def with_edges(self, kept: Ints | Flags) -> Self:
+        return replace(
+            self,
+            edges=self.edges[kept],
+            vertices=self.links[kept],
+            radii=None if self.end_radii is None else self.end_radii[kept],
+            branches=None if self.branches is None else self.branches[kept],
+            edge_attributes={name: values[kept] for name, values in self.edge_attributes.items()},
+        )
+
+    def noting(self, repair: str) -> Self:
+        return replace(self, repairs=(*self.repairs, repair))

@@ -1,0 +1,42 @@
+"""Open every loop at its weakest place."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treeviewer.tracing.connectivity import chains, closing_loops
+from treeviewer.tracing.graph import RawGraph
+from treeviewer.tracing.wording import counted, positions
+
+
+def cut_loops(graph: RawGraph) -> RawGraph:
+    """Cut each loop where it is thinnest or, among equals, at its longest edge.
+
+    A cut detaches one end of an edge, so no length is lost. But a side of a loop that is shorter than the
+    tube is wide is a second route through the same tube. It goes whole, or it would leave false tips.
+    """
+    radii = np.zeros(graph.edges.shape) if graph.end_radii is None else graph.end_radii
+    strongest_first = np.lexsort((graph.lengths, -radii.max(axis=1), -radii.min(axis=1)))
+    weakest = closing_loops(graph.links, strongest_first)
+    thin_ends = radii[weakest].argmin(axis=1)
+    places = graph.points[graph.edges[weakest, thin_ends]]
+
+    sides = chains(graph.links)
+    diameters = np.bincount(sides, radii.sum(axis=1)) / np.bincount(sides)
+    doubled = (np.bincount(sides, graph.lengths) < diameters)[sides[weakest]]
+    dropped = np.isin(sides, sides[weakest[doubled]])
+    dropped_length = graph.lengths[dropped].sum()
+
+    links = graph.links.copy()
+    links[weakest, thin_ends] = links.max() + 1 + np.arange(len(weakest))
+    graph = replace(graph, vertices=links).with_edges(~dropped)
+    if doubled.any():
+        graph = graph.noting(
+            f"Dropped the thinner side of {counted(doubled.sum(), 'loop')} lying within one tube "
+            f"({dropped_length:.3g} {graph.frame.unit} in all), at {positions(places[doubled])}."
+        )
+    if not doubled.all():
+        weakness = "thinnest point" if radii.any() else "longest step"
+        loops = counted((~doubled).sum(), "loop")
+        graph = graph.noting(f"Cut {loops} at the {weakness}: {positions(places[~doubled])}.")
+    return graph
