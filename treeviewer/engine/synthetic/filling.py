@@ -5,15 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.engine.synthetic.bronchi import Bronchus
-from treeviewer.engine.synthetic.geometry import norms
+from treeviewer.engine.synthetic.geometry import norms, unit
 from treeviewer.engine.synthetic.lobes import lobe_tissue
 from treeviewer.model.arrays import Floats
 
 _TERRITORY_SPREAD = 2.0
+_WIDEST_REACH = np.radians(72)
 _MINOR_SHARE = 0.4
 """The part of a fork's tips that goes to its smaller child."""
 _DIAMETER_EXPONENT = 2.4
 """x in parent^x = Σ child^x."""
+_OVERSHOOT = 1.12
+"""Tips pass the middle of their tissue, so that they outline the lobe."""
+_LENGTH_SPREAD = 0.07
 _SHORTEST = 9.0
 
 
@@ -40,27 +44,27 @@ def filled(central: list[Bronchus], tips: int, rng: np.random.Generator) -> list
 
 
 def _segment_buds(central: list[Bronchus], tips: int, rng: np.random.Generator) -> list[_Bud]:
-    tips_per_point = tips / sum(map(len, lobe_tissue().values()))
-    buds = []
+    shares = {}
     for lobe, tissue in lobe_tissue().items():
-        middles = {
-            index: bronchus.territory + rng.normal(0, _TERRITORY_SPREAD, 3)
+        distances = {
+            index: norms(tissue - bronchus.territory - rng.normal(0, _TERRITORY_SPREAD, 3))
             for index, bronchus in enumerate(central)
             if bronchus.lobe == lobe and bronchus.territory is not None
         }
-        nearest = norms(tissue[:, None] - np.array(list(middles.values()))).argmin(axis=1)
-        for rank, index in enumerate(middles):
-            share = tissue[nearest == rank]
-            buds.append(_Bud(index, share, max(2, round(len(share) * tips_per_point))))
-    return buds
+        nearest = np.min(list(distances.values()), axis=0)
+        for index, distance in distances.items():
+            end, start = central[index].end, central[central[index].parent].end
+            # To reach tissue beside or behind it, a bronchus would have to turn back through its neighbours.
+            ahead = unit(tissue - end) @ unit(end - start) > np.cos(_WIDEST_REACH)
+            shares[index] = tissue[ahead & (distance == nearest)]
+    tips_per_point = tips / sum(map(len, shares.values()))
+    return [_Bud(index, share, max(2, round(len(share) * tips_per_point))) for index, share in shares.items()]
 
 
 def _divided(bud: _Bud, fork: Floats) -> list[tuple[Floats, int]]:
     """Cut the tissue across its widest spread as seen from the fork, so that the children cannot meet."""
-    rays = bud.tissue - fork
-    rays /= norms(rays)[:, None]
-    ahead = rays.sum(axis=0)
-    ahead /= norms(ahead)
+    rays = unit(bud.tissue - fork)
+    ahead = unit(rays.sum(axis=0))
     depths = rays @ ahead
     sideways = rays - depths[:, None] * ahead
     widest = np.linalg.eigh(sideways.T @ sideways)[1][:, -1]
@@ -79,5 +83,5 @@ def _step_into(offsets: Floats, tips: int, rng: np.random.Generator) -> Floats:
     middle = offsets.sum(axis=0) / len(offsets)
     distance = float(norms(middle))
     generations = 1 + np.log2(tips)
-    length = distance / generations * rng.lognormal(0, 0.08)
+    length = _OVERSHOOT * distance / generations * rng.lognormal(0, _LENGTH_SPREAD)
     return middle * max(length, _SHORTEST) / distance

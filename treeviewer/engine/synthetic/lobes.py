@@ -26,8 +26,8 @@ def lobe_tissue() -> dict[str, Floats]:
         for name in lung["outside"]:
             points = points[~_within(model["solids"][name], points)]
         for name, lobe in lung["lobes"].items():
-            depths = [_height_over(model["fissures"][fissure], points) for fissure in lobe["above"]]
-            depths += [-_height_over(model["fissures"][fissure], points) for fissure in lobe["below"]]
+            depths = [_height_over(model["planes"][plane], points) for plane in lobe["above"]]
+            depths += [-_height_over(model["planes"][plane], points) for plane in lobe["below"]]
             tissue[name] = points[np.min(depths, axis=0) > _FISSURE_HALF_WIDTH]
     return tissue
 
@@ -36,5 +36,5 @@ def _within(solid: Table, points: Floats) -> Flags:
     return (np.abs((points - solid["centre"]) / solid["half_axes"]) ** solid["power"]).sum(axis=1) < 1
 
 
-def _height_over(fissure: Table, points: Floats) -> Floats:
-    return (points - fissure["through"]) @ fissure["upwards"]
+def _height_over(plane: Table, points: Floats) -> Floats:
+    return (points - plane["through"]) @ plane["upwards"]

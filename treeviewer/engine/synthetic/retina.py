@@ -10,10 +10,14 @@ from treeviewer.model.frame import Frame
 from treeviewer.model.topology import child_counts, nearest_marked, preorder, renumbered, sum_below
 from treeviewer.model.tree import Tree
 
-_COURSE_SPREAD = 0.045
+_PROPORTION_SPREAD = 0.04
 _TISSUE_SAMPLES = 1500
 _DIAMETER_EXPONENT = 2.8
+_UNSEEN_LENGTH = 0.8
+"""Millimetres of vessel imagined beyond each tip, which give the tip its width."""
 _MACULA_RADIUS = 2.0
+_RIPPLES = ((14, 0.18), (4, 0.08), (1.8, 0.04), (1.0, 0.018))
+"""Wavelengths and amplitudes in mm, from the sweep of the arcades down to tortuosity."""
 
 
 def retina(seed: int = 0, *, name: str = "Retina") -> Tree:
@@ -23,25 +27,22 @@ def retina(seed: int = 0, *, name: str = "Retina") -> Tree:
     """
     model = definition("retina")
     rng = np.random.default_rng(seed)
-    network = _main_vessels(model["vessels"], rng)
+    network = _main_vessels(model["vessels"])
     fovea = np.array(model["fovea"])
     tissue = _scattered(model["field"], rng)
     # Vessels crowd round the macula.
-    demand = 1 + 1.2 * np.exp(-((norms(tissue - fovea) / _MACULA_RADIUS) ** 2))
+    demand = 1 + 0.9 * np.exp(-((norms(tissue - fovea) / _MACULA_RADIUS) ** 2))
     demand[norms(tissue - fovea) < model["avascular_radius"]] = 0
-    wanted = model["tips"] + int(rng.integers(-8, 9)) - int((child_counts(network.parents) == 0).sum())
+    wanted = model["tips"] + int(rng.integers(-7, 8)) - int((child_counts(network.parents) == 0).sum())
     sprout(network, tissue, demand, wanted, (fovea, model["avascular_radius"]), rng)
 
-    # Bending the whole plane makes the vessels tortuous without making them cross.
-    points = network.points
-    for wavelength, amplitude in ((3.5, 0.07), (1.6, 0.035), (0.9, 0.012)):
-        points = rippled(points, rng, wavelength=wavelength, amplitude=amplitude)
-    supplied = sum_below(network.parents, np.ones(len(points))) + 6
+    points = _bent(network.points, fovea, rng)
+    supplied = SPACING * sum_below(network.parents, np.ones(len(points))) + _UNSEEN_LENGTH
     radii = model["root_diameter"] / 2 * (supplied / supplied[0]) ** (1 / _DIAMETER_EXPONENT)
     parents, runs = _branches(network.parents, points)
     return Tree.from_curves(
         parents,
-        [points[run] - points[0] for run in runs],
+        [points[run] for run in runs],
         [radii[run] for run in runs],
         name=name,
         frame=Frame(unit="mm", unit_assumed=False),
@@ -49,14 +50,13 @@ def retina(seed: int = 0, *, name: str = "Retina") -> Tree:
     )
 
 
-def _main_vessels(vessels: Table, rng: np.random.Generator) -> Network:
+def _main_vessels(vessels: Table) -> Network:
     network = Network()
-    last_points: dict[str, int] = {}
+    runs: dict[str, range] = {}
     for name, vessel in vessels.items():
-        source = last_points[vessel["parent"]] if "parent" in vessel else 0
-        course = np.array(vessel["course"], float)
-        course *= rng.lognormal(0, _COURSE_SPREAD, 2)
-        last_points[name] = network.extend(source, _spline(np.vstack([network.points[source], course])))
+        parent = runs[vessel["parent"]] if "parent" in vessel else range(1)
+        source = parent[round(vessel.get("leaves_at", 1) * (len(parent) - 1))]
+        runs[name] = network.extend(source, _spline(np.vstack([network.points[source], vessel["course"]])))
     return network
 
 
@@ -73,6 +73,16 @@ def _spline(knots: Floats) -> Floats:
 def _scattered(field: Table, rng: np.random.Generator) -> Floats:
     points = rng.uniform(-1, 1, (_TISSUE_SAMPLES, 2))
     return field["centre"] + field["radius"] * points[norms(points) < 1]
+
+
+def _bent(points: Floats, fovea: Floats, rng: np.random.Generator) -> Floats:
+    """Bend the whole plane, which makes vessels tortuous without crossing them. Disc and fovea stay put."""
+    moved = np.vstack([points, fovea]) * rng.lognormal(0, _PROPORTION_SPREAD, 2)
+    for wavelength, amplitude in _RIPPLES:
+        moved = rippled(moved, rng, wavelength=wavelength, amplitude=amplitude)
+    from_disc = (moved - moved[0]) @ [1, 1j]
+    restored = from_disc[:-1] * complex(*fovea) / from_disc[-1]
+    return np.column_stack([restored.real, restored.imag])
 
 
 def _branches(point_parents: Ints, points: Floats) -> tuple[Ints, list[Ints]]:

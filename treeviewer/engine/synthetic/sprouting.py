@@ -11,7 +11,7 @@ SPACING = 0.1
 _CLEARANCE = 0.26
 _FORK_GAP = 0.4
 _SHORTEST = 0.6
-_BEST_ANGLE = np.radians(42)
+_BEST_ANGLE = np.radians(38)
 _TAKE_OFF_ANGLE = np.radians(48)
 _ATTEMPTS = 4
 
@@ -23,12 +23,12 @@ class Network:
         self.points: Floats = np.zeros((1, 2))
         self.parents: Ints = np.array([-1])
 
-    def extend(self, source: int, path: Floats) -> int:
-        """Add a vessel whose first point is joined to `source`, and return the index of its last."""
+    def extend(self, source: int, path: Floats) -> range:
+        """Add a vessel whose first point is joined to `source`, and return the indices of its points."""
         first = len(self.points)
         self.points = np.vstack([self.points, path])
         self.parents = np.concatenate([self.parents, [source], first + np.arange(len(path) - 1)])
-        return len(self.points) - 1
+        return range(first, len(self.points))
 
 
 def sprout(
@@ -57,7 +57,7 @@ def sprout(
 
 
 def _distances(first: Floats, second: Floats) -> Floats:
-    return np.hypot(first[:, :1] - second[:, 0], first[:, 1:] - second[:, 1])
+    return np.sqrt((first[:, :1] - second[:, 0]) ** 2 + (first[:, 1:] - second[:, 1]) ** 2)
 
 
 def _sources(network: Network, target: Floats) -> list[tuple[int, Floats]]:
@@ -67,7 +67,9 @@ def _sources(network: Network, target: Floats) -> list[tuple[int, Floats]]:
     free = 1 + np.flatnonzero(_distances(points[1:], junctions).min(axis=1) > _FORK_GAP)
     flow, reach = (points[free] - points[parents[free]]) @ [1, 1j], (target - points[free]) @ [1, 1j]
     turns = np.angle(reach / flow)
-    costs = np.abs(reach) * (1 + 1.5 * (np.abs(turns) - _BEST_ANGLE) ** 2)
+    # Blood should reach the target by a short vessel, at a natural angle, without turning back to the root.
+    detours = norms(points[free]) + np.abs(reach) - norms(target)
+    costs = np.abs(reach) * (1 + 3 * (np.abs(turns) - _BEST_ANGLE) ** 2) + 0.5 * detours
     best = np.argsort(costs)[:_ATTEMPTS]
     best = best[np.abs(reach[best]) > _SHORTEST]
     bearings = np.angle(flow[best]) + np.sign(turns[best]) * _TAKE_OFF_ANGLE
