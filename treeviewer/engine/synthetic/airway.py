@@ -30,8 +30,8 @@ def airway(
     central = central_bronchi(variants or draw_variants(seed), branch_rng)
     bronchi = filled(central, model["tips"], branch_rng)
     parents = np.array([bronchus.parent for bronchus in bronchi])
-    ends = np.array([bronchus.end for bronchus in bronchi])
-    diameters = np.array([bronchus.diameter for bronchus in bronchi])
+    ends: Floats = np.array([bronchus.end for bronchus in bronchi])
+    diameters: Floats = np.array([bronchus.diameter for bronchus in bronchi])
     names = {
         column: np.array([getattr(bronchus, column) for bronchus in bronchi])
         for column in ("label", "segment", "lobe")

@@ -45,6 +45,8 @@ def central_bronchi(variants: Variants, rng: np.random.Generator) -> list[Bronch
         change = step * rng.normal(0, _LENGTH_SPREAD) + norms(step) * rng.normal(0, _ANGLE_SPREAD, 3)
         end = start + step + freedom * change
         diameter = row["diameter"] * rng.lognormal(0, _CALIBRE_SPREAD)
+        if parent >= 0:
+            diameter = min(diameter, bronchi[parent].diameter)
         territory = np.array(row["territory"], float) if "territory" in row else None
         segment = "" if territory is None else name
         waiting += [(child, len(bronchi), model_end, end, lobe) for child in reversed(_children(rows, name))]

@@ -18,7 +18,7 @@ _DIAMETER_EXPONENT = 2.4
 _OVERSHOOT = 1.12
 """Tips pass the middle of their tissue, so that they outline the lobe."""
 _LENGTH_SPREAD = 0.07
-_SHORTEST = 9.0
+_SHORTEST, _LONGEST = 9.0, 42.0
 
 
 class _Bud(NamedTuple):
@@ -84,4 +84,4 @@ def _step_into(offsets: Floats, tips: int, rng: np.random.Generator) -> Floats:
     distance = float(norms(middle))
     generations = 1 + np.log2(tips)
     length = _OVERSHOOT * distance / generations * rng.lognormal(0, _LENGTH_SPREAD)
-    return middle * max(length, _SHORTEST) / distance
+    return middle * min(max(length, _SHORTEST), _LONGEST) / distance

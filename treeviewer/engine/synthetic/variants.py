@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeviewer.engine.synthetic.definitions import definition
+from treeviewer.model.errors import TreeviewerError
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,13 @@ class Variants:
 
     upper_lobe: str = "trifurcation"
     others: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for table, names in (("upper_lobe_patterns", [self.upper_lobe]), ("variants", self.others)):
+            known = definition("airway")[table]
+            for name in names:
+                if name not in known:
+                    raise TreeviewerError(f"There is no variant {name!r}; choose from {', '.join(known)}.")
 
 
 def draw_variants(seed: int) -> Variants:
