@@ -26,6 +26,10 @@ def test_the_opening_pair_differs_in_its_upper_lobe(seed):
     assert first.variants.upper_lobe != second.variants.upper_lobe
 
 
+def test_the_default_opening_pair_lies_either_side_of_the_trifurcation():
+    assert "trifurcation" not in {subject.variants.upper_lobe for subject in demo_subjects()[:2]}
+
+
 @pytest.mark.parametrize("index", [0, 24])
 def test_the_seed_decides_the_tree(index):
     tree, again, other = (demo_subjects(seed)[index].grow() for seed in (0, 0, 1))

@@ -1,6 +1,7 @@
 """The demo cohort: synthetic airways in two groups, and synthetic retinas."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -36,12 +37,9 @@ class DemoSubject:
 def demo_subjects(seed: int = 0) -> list[DemoSubject]:
     """24 airways, control and narrowed in turn, then 6 retinas. Nothing is grown until it is asked for."""
     seeds = np.random.default_rng(seed).integers(2**32, size=_AIRWAY_COUNT + _RETINA_COUNT).tolist()
-    controls, narrowed = seeds[0:_AIRWAY_COUNT:2], seeds[1:_AIRWAY_COUNT:2]
-    # The first pair is the opening morph, which should pass through a topological transition.
-    opening = draw_variants(controls[0]).upper_lobe
-    partner = next((other for other in narrowed if draw_variants(other).upper_lobe != opening), narrowed[0])
-    narrowed.insert(0, narrowed.pop(narrowed.index(partner)))
-    seeds[1:_AIRWAY_COUNT:2] = narrowed
+    control, narrowed = _opening_pair(seeds[:_AIRWAY_COUNT])
+    seeds[0], seeds[control] = seeds[control], seeds[0]
+    seeds[1], seeds[narrowed] = seeds[narrowed], seeds[1]
     airways = [
         DemoSubject(f"Airway {index + 1:02}", (CONTROL, NARROWED)[index % 2], own_seed)
         for index, own_seed in enumerate(seeds[:_AIRWAY_COUNT])
@@ -51,3 +49,17 @@ def demo_subjects(seed: int = 0) -> list[DemoSubject]:
         for index, own_seed in enumerate(seeds[_AIRWAY_COUNT:])
     ]
     return airways + retinas
+
+
+def _opening_pair(seeds: list[int]) -> tuple[int, int]:
+    """An even and an odd index whose upper lobes differ, for the morph that the window opens with.
+
+    Two pairings are best: from one to the other, a morph passes through the trifurcation on its way.
+    """
+    patterns = [draw_variants(seed).upper_lobe for seed in seeds]
+
+    def appeal(pair: tuple[int, int]) -> tuple[int, bool]:
+        shown = {patterns[index] for index in pair}
+        return len(shown), "trifurcation" not in shown
+
+    return max(product(range(0, len(seeds), 2), range(1, len(seeds), 2)), key=appeal)
