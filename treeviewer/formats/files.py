@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from treeviewer.formats import limits
-from treeviewer.formats.limits import FormatError
+from treeviewer.formats.limits import FormatError, check_size
 from treeviewer.formats.table import ENDINGS, Codec, ending_of
 from treeviewer.model.errors import FileError, InvalidTreeError
 from treeviewer.model.files import replacing
@@ -68,9 +67,7 @@ def _check_file(path: Path) -> None:
         raise FormatError("it is a folder, not a file." if path.is_dir() else "it is not an ordinary file.")
     if status.st_size == 0:
         raise FormatError("the file is empty.")
-    if status.st_size > limits.MAX_FILE_BYTES:
-        size, limit = status.st_size / 1e6, limits.MAX_FILE_BYTES / 1e6
-        raise FormatError(f"the file is {size:,.1f} MB, and the limit is {limit:,g} MB.")
+    check_size(status.st_size)
 
 
 def _codec(path: Path) -> Codec:

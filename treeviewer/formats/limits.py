@@ -10,6 +10,11 @@ class FormatError(TreeviewerError):
     """Why a file cannot be read or written, as a sentence that will follow its path."""
 
 
+def check_size(size: int, what: str = "the file") -> None:
+    if size > MAX_FILE_BYTES:
+        raise FormatError(f"{what} is {size / 1e6:,.1f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,g} MB.")
+
+
 def check_count(count: int, things: str = "points") -> None:
     if count > MAX_POINTS:
         raise FormatError(f"it has {count:,} {things}, and the limit is {MAX_POINTS:,}.")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from treeviewer.formats import vtk_io
 from treeviewer.formats.limits import FormatError
 from treeviewer.formats.notes import (
     SIGNATURE,
@@ -18,7 +17,10 @@ from treeviewer.formats.notes import (
     space_named_in,
     with_notes,
 )
-from treeviewer.formats.vtk_io import Polylines
+from treeviewer.formats.polylines import DamagedError, Polylines
+from treeviewer.formats.vtk_legacy import parse_legacy
+from treeviewer.formats.vtk_writer import save
+from treeviewer.formats.vtk_xml import parse_xml
 from treeviewer.model.arrays import Column, Ints
 from treeviewer.model.topology import concatenated_ranges
 from treeviewer.model.tree import Tree
@@ -38,19 +40,25 @@ _RADIUS_NAMES = (
 
 
 def read(path: Path) -> RawGraph:
-    lines = vtk_io.load(path)
+    lines = _parse(path.read_bytes())
     if len(lines.connectivity) == 0 and lines.faces:
         raise FormatError(f"it holds a surface or solid of {counted(lines.faces, 'cell')} and no lines.")
     notes = _texts(lines, _NOTES)
+    # The legacy format has no closing mark, but we know what our own files hold.
+    if lines.title.startswith(SIGNATURE) and not (
+        _PARENTS in lines.line_data and set(noted(notes, "radii in")) <= lines.point_data.keys()
+    ):
+        raise DamagedError("its last arrays are missing")
     steps = np.diff(lines.offsets) - 1
     line_of_edge = np.repeat(np.arange(len(steps)), steps)
     starts = concatenated_ranges(lines.offsets[:-1], steps)
     graph = RawGraph(
         points=lines.points,
-        edges=lines.connectivity[starts[:, None] + [0, 1]],
+        edges=lines.connectivity[np.stack([starts, starts + 1], axis=1)],
         joined_by_position=True,
         edge_attributes={name: values[line_of_edge] for name, values in _columns(lines.line_data).items()},
         point_attributes=lines.point_data,
+        repairs=lines.doubts,
     )
     if SIGNATURE in notes:
         graph = _with_own_branches(_with_own_arrays(graph, notes), lines, line_of_edge)
@@ -86,11 +94,20 @@ def write(tree: Tree, path: Path) -> None:
         field_data={**space, _NOTES: np.array(notes)},
         title=SIGNATURE + (" SPACE=LPS" if space else ""),
     )
-    vtk_io.save(lines, path)
+    save(lines, path)
 
 
 def unsaved(tree: Tree) -> list[str]:
     return [_PARENTS] if _PARENTS in tree.attributes else []
+
+
+def _parse(content: bytes) -> Polylines:
+    """Go by the content, since the two endings are often mixed up."""
+    if b"# vtk datafile" in content[:100].lower():
+        return parse_legacy(content.lstrip())
+    if b"<VTKFile" in content[:10_000]:
+        return parse_xml(content)
+    raise FormatError("it does not start as a VTK file does.")
 
 
 def _texts(lines: Polylines, name: str) -> list[str]:
@@ -99,7 +116,7 @@ def _texts(lines: Polylines, name: str) -> list[str]:
 
 def _columns(arrays: dict[str, Column]) -> dict[str, Column]:
     """A branch attribute has one value a branch, so each component becomes its own."""
-    columns = {}
+    columns: dict[str, Column] = {}
     for name, values in arrays.items():
         if values.ndim > 1:
             columns |= {f"{name.strip()} {index}": column for index, column in enumerate(values.T)}
@@ -126,7 +143,7 @@ def _with_own_branches(graph: RawGraph, lines: Polylines, line_of_edge: Ints) ->
         return graph
     # Vertex 0 is the root, and vertex i + 1 ends edge i.
     edge_offsets = lines.offsets - np.arange(len(lines.offsets))
-    vertices = np.arange(len(graph.edges))[:, None] + [0, 1]
+    vertices = np.add.outer(np.arange(len(graph.edges)), np.arange(2))
     vertices[edge_offsets[:-1], 0] = np.append(edge_offsets[1:], 0)[parents]
     joints = np.append(graph.edges[0, 0], graph.edges[:, 1])[vertices[:, 0]]
     rounding = 1e-9 * np.abs(graph.points).max()

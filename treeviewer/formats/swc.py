@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_path
+from charset_normalizer import from_bytes
 
-from treeviewer.formats.limits import FormatError
+from treeviewer.formats.limits import FormatError, check_count
 from treeviewer.formats.notes import in_patient_space, notes_on, points_in_3d, space_named_in, with_notes
 from treeviewer.formats.swc_rows import COLUMNS, Rows, parse_rows
 from treeviewer.model.arrays import Column, Flags, Ints
@@ -18,7 +18,9 @@ _POSITION = slice(2, 5)
 
 
 def read(path: Path) -> RawGraph:
-    decoded = from_path(path).best()
+    content = path.read_bytes()
+    check_count(max(content.count(b"\n"), content.count(b"\r")), "lines")
+    decoded = from_bytes(content).best()
     if decoded is None:
         raise FormatError("it is not text, so it is not an SWC file.")
     rows = parse_rows(str(decoded))
@@ -84,7 +86,9 @@ def _point_types(tree: Tree) -> Ints:
     spread = of_branches[tree.point_branches]
     if of_points is None:
         return spread
-    unchanged = tree.branch_means(of_points == spread) > 0
+    agrees = of_points == spread
+    agrees[tree.offsets[:-1]] = False  # that point is the parent's
+    unchanged = tree.branch_means(agrees) > 0
     return np.where(unchanged[tree.point_branches], of_points, spread)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.formats.limits import FormatError, check_count
+from treeviewer.formats.limits import FormatError
 from treeviewer.model.arrays import Floats
 
 COLUMNS = ("id", "type", "x", "y", "z", "radius", "parent")
@@ -22,6 +22,8 @@ _HEADINGS = {
     "parent": "parent|p|pid|parentid|parentindex|parentsample",
     "diameter": "diameter",
 }
+# A spreadsheet's error value, such as #DIV/0!, is a cell and not a comment.
+_COMMENT = re.compile(r"#(?!N/A|(DIV/0|VALUE|REF|NAME|NUM|NULL)[!?]).*")
 _BLANKS = ("", "na", "n/a", "none", "null")
 _ONLY_SEPARATORS = ' \t,;"\x1a\xa0\ufeff'
 
@@ -46,9 +48,8 @@ class _Layout:
 
 def parse_rows(text: str) -> Rows:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u2212", "-").split("\n")
-    bare = [line.partition("#")[0] for line in lines] if "#" in text else lines
+    bare = [_COMMENT.sub("", line) if "#" in line else line for line in lines]
     numbers = [number for number, line in enumerate(bare, 1) if line.strip(_ONLY_SEPARATORS)]
-    check_count(len(numbers), "rows")
     # Titles and headings come first, and have few numbers in them.
     first = next((row for row, number in enumerate(numbers[:1000]) if _is_row(bare[number - 1])), None)
     if first is None:
@@ -87,7 +88,8 @@ def _separator(row: str) -> str | None:
 
 
 def _is_row(line: str) -> bool:
-    return sum(map(_is_number, _split(line, _separator(line)))) >= 4
+    numeric = [_is_number(cell) for cell in _split(line, _separator(line))]
+    return sum(numeric) >= 4 or numeric[:2] == [True, True]
 
 
 def _width(cells: list[str]) -> int:
@@ -137,9 +139,7 @@ def _parse_row(row: str, line: int, layout: _Layout, *, last: bool) -> list[floa
     if len(cells) < layout.width:
         raise FormatError(f"line {line} has {len(cells)} of the {layout.width} columns that a row needs.")
     if len(cells) > layout.width and _is_number(cells[layout.width]):
-        raise FormatError(
-            f"line {line} has more than the {layout.width} numbers of the first row, so its columns are unclear."
-        )
+        raise FormatError(f"line {line} has more numbers than the first row, so its columns are unclear.")
     values = []
     for name, index in layout.columns.items():
         cell = cells[index]
@@ -147,7 +147,7 @@ def _parse_row(row: str, line: int, layout: _Layout, *, last: bool) -> list[floa
             values.append(float(cell.replace(",", ".") if layout.decimal_comma else cell))
         except ValueError:
             if cell.lower() not in _BLANKS:
-                fault = "mixes commas with decimal points" if _is_number(cell) else "is not a number"
+                fault = "has a comma where others have a point" if _is_number(cell) else "is not a number"
                 raise FormatError(f"line {line} gives {name} as {cell[:30]!r}, which {fault}.") from None
             values.append(np.nan)
     return values

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.tracing.connectivity import components, first_of_parallel
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.wording import counted
@@ -20,7 +20,7 @@ def join_touching(graph: RawGraph) -> RawGraph:
     pieces = components(links)[links]
     if (pieces == pieces[0, 0]).all():
         return graph
-    places = _place_numbers(graph.points)[graph.edges]
+    places = place_numbers(graph.points)[graph.edges]
     shared = _differs_within(places, pieces)
 
     meant = np.zeros_like(shared)
@@ -53,7 +53,7 @@ def merge_overlaps(graph: RawGraph) -> RawGraph:
     )
 
 
-def _place_numbers(points: Floats) -> Ints:
+def place_numbers(points: Floats) -> Ints:
     """A number for each point, equal for equal coordinates."""
     order = np.lexsort(points.T)
     numbers = np.zeros(len(points), np.int64)
@@ -61,7 +61,7 @@ def _place_numbers(points: Floats) -> Ints:
     return numbers
 
 
-def _differs_within(groups: Ints, values: Ints) -> Ints:
+def _differs_within(groups: Ints, values: Ints) -> Flags:
     """For each group, whether it holds more than one value."""
     sample = np.zeros(groups.max() + 1, values.dtype)
     sample[groups] = values

@@ -23,7 +23,9 @@ def cut_loops(graph: RawGraph) -> RawGraph:
 
     sides = chains(graph.links)
     diameters = np.bincount(sides, radii.sum(axis=1)) / np.bincount(sides)
-    doubled = (np.bincount(sides, graph.lengths) < diameters)[sides[weakest]]
+    is_short = np.bincount(sides, graph.lengths) < diameters
+    is_short[sides[np.isin(graph.links, graph.roots).any(axis=1)]] = False
+    doubled = is_short[sides[weakest]]
     dropped = np.isin(sides, sides[weakest[doubled]])
     dropped_length = graph.lengths[dropped].sum()
 

@@ -12,6 +12,7 @@ from treeviewer.tracing.connectivity import components
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.joining import join_touching, merge_overlaps
 from treeviewer.tracing.loops import cut_loops
+from treeviewer.tracing.paths import merge_near_paths
 from treeviewer.tracing.rooting import find_root
 from treeviewer.tracing.wording import counted, position, positions
 
@@ -23,7 +24,7 @@ def repair(graph: RawGraph, name: str = "tree", *, longest_only: bool = False) -
     """A tree for each separate piece of `graph`, longest first, named "name", "name (2)", ..."""
     graph = _with_usable_radii(_with_usable_points(graph))
     if graph.joined_by_position:
-        graph = join_touching(graph)
+        graph = join_touching(merge_near_paths(graph))
     if _has_loops(graph):
         graph = merge_overlaps(graph)
         if _has_loops(graph):

@@ -66,10 +66,10 @@ def find_root(graph: RawGraph) -> tuple[int, str]:
 def _skeleton(graph: RawGraph) -> _Skeleton:
     chain_of = chains(graph.links)
     vertices = graph.links.ravel()
-    outer = np.flatnonzero(np.bincount(vertices)[vertices] != 2)
+    outer: Ints = np.flatnonzero(np.bincount(vertices)[vertices] != 2)
     outer = outer[np.argsort(chain_of[outer // 2], kind="stable")].reshape(-1, 2)
     first, second = graph.points[graph.edges.ravel()[outer.T]]
-    lengths = np.bincount(chain_of, graph.lengths)
+    lengths = np.bincount(chain_of, graph.lengths).astype(float)
     return _Skeleton(vertices[outer], second - first, lengths, _mean_radii(graph, chain_of))
 
 
