@@ -6,7 +6,14 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from treeviewer.formats.limits import FormatError, check_count
-from treeviewer.formats.notes import in_patient_space, notes_on, points_in_3d, space_named_in, with_notes
+from treeviewer.formats.notes import (
+    SIGNATURE,
+    in_patient_space,
+    notes_on,
+    points_in_3d,
+    space_named_in,
+    with_notes,
+)
 from treeviewer.formats.swc_rows import COLUMNS, Rows, parse_rows
 from treeviewer.model.arrays import Column, Flags, Ints
 from treeviewer.model.tree import Tree
@@ -42,7 +49,9 @@ def read(path: Path) -> RawGraph:
         point_attributes={"type": types} if (types != types[0]).any() else {},
         repairs=repairs,
     )
-    return with_notes(in_patient_space(graph, space_named_in("\n".join(rows.header))), rows.header)
+    # Our own notes quote names that users chose, which must not be taken for a space.
+    header = [line for line in rows.header if SIGNATURE not in rows.header or line.startswith("SPACE=")]
+    return with_notes(in_patient_space(graph, space_named_in("\n".join(header))), rows.header)
 
 
 def write(tree: Tree, path: Path) -> None:

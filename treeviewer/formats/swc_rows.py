@@ -98,7 +98,10 @@ def _width(cells: list[str]) -> int:
 
 def _layout(rows: list[str], header: list[str]) -> _Layout:
     separator = _separator(rows[0])
-    columns = _named_columns(header, separator) or {name: index for index, name in enumerate(COLUMNS)}
+    columns = _named_columns(header, separator)
+    if not columns and separator == "\t" and "\t\t" in rows[0] and _width(rows[0].split()) >= len(COLUMNS):
+        separator = None  # the tabs pad the columns, and mark no blank cells
+    columns = columns or {name: index for index, name in enumerate(COLUMNS)}
     width = max(_width(_split(rows[0], separator)), max(columns.values()) + 1)
     # Beside decimal points, a comma might as well group thousands.
     return _Layout(separator, not any(re.search(r"\d\.\d", row) for row in rows), columns, width)

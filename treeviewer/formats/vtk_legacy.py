@@ -5,7 +5,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from treeviewer.formats.limits import FormatError, check_count
+from treeviewer.formats.limits import check_count
 from treeviewer.formats.polylines import (
     DamagedError,
     Polylines,
@@ -118,7 +118,7 @@ class _Stream:
             read_text = self._binary_text if self.binary else lambda: unquote_to_bytes(self.line())
             values = texts_in([read_text() for _ in range(count)])
         elif kind not in _TYPES:
-            raise FormatError(f"it is damaged, or has an array of the unknown type {kind[:30]!r}.")
+            raise DamagedError(f"an array has the unknown type {kind[:30]!r}")
         elif not self.binary:
             values = numbers_in(self._words(count), np.dtype(_TYPES[kind]))
         elif kind == "bit":

@@ -1,5 +1,7 @@
 """Write polylines with VTK's own writers, so that the programs built on it open them."""
 
+from collections.abc import Callable
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -19,19 +21,20 @@ def save(lines: Polylines, path: Path) -> None:
         writer.SetFileTypeToBinary()
         writer.SetFileVersion(42)  # programs built on VTK 8 cannot read 5.1
         writer.SetHeader(lines.title)
+        writer.SetInputData(_polydata(lines, str))
         output = writer.GetOutputStdString
     else:
         writer = vtkXMLPolyDataWriter()
+        writer.SetInputData(_polydata(lines, escape))  # VTK puts names into its XML as they are
         output = writer.GetOutputString
     writer.WriteToOutputStringOn()
-    writer.SetInputData(_polydata(lines))
     if not writer.Write():
         raise FormatError("cannot be written, as VTK could not encode the tree.")
     content = output()  # text if it happens to be valid UTF-8
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
-def _polydata(lines: Polylines) -> Any:
+def _polydata(lines: Polylines, spell: Callable[[str], str]) -> Any:
     from vtkmodules.vtkCommonCore import vtkPoints
     from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
 
@@ -46,7 +49,7 @@ def _polydata(lines: Polylines) -> Any:
         (dataset.GetFieldData(), lines.field_data),
     ):
         for name, values in arrays.items():
-            target.AddArray(_array(name, values))
+            target.AddArray(_array(spell(name), values))
     return dataset
 
 
