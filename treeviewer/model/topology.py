@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Column, Ints
+from treeviewer.model.arrays import Column, Flags, Ints
 
 
 def sum_above(parents: Ints, values: Column) -> Column:
@@ -15,12 +15,12 @@ def sum_above(parents: Ints, values: Column) -> Column:
     return sums[:-1]
 
 
-def sum_below(parents: Ints, values: Column) -> Column:
-    """For each item, the sum of `values` over it and its descendants, by pointer doubling."""
+def sum_below(parents: Ints, values: Column, combine: np.ufunc = np.add) -> Column:
+    """For each item, the sum (or other combination) of `values` over it and its descendants."""
     sums = np.concatenate([values, np.zeros_like(values[:1])])  # index -1 collects what passes the root
     jumps = np.append(parents, -1)
     while jumps.max() >= 0:
-        np.add.at(sums, jumps[:-1], sums[:-1].copy())
+        combine.at(sums, jumps[:-1], sums[:-1].copy())
         jumps = jumps[jumps]
     return sums[:-1]
 
@@ -47,6 +47,29 @@ def preorder(parents: Ints, *keys: Column) -> Ints:
     steps = np.empty_like(sizes)
     steps[by_family] = 1 + before - before[eldest]
     return np.argsort(sum_above(parents, steps))
+
+
+class Ancestry:
+    """Ancestor queries. Each array has a last entry for the root, so that -1 indexes it."""
+
+    def __init__(self, parents: Ints) -> None:
+        self.parents = np.append(parents, -1)
+        self.order = np.append(preorder(parents), -1)
+        self.ranks = np.append(np.argsort(self.order[:-1]), -1)
+        """Each item's place in `order`, which is depth first."""
+        self._stops = self.ranks + np.append(sum_below(parents, np.ones_like(parents)), len(parents) + 1)
+
+    def contains(self, upper: Ints, lower: Ints) -> Flags:
+        return (self.ranks[upper] <= self.ranks[lower]) & (self.ranks[lower] < self._stops[upper])
+
+    def lowest_common(self, first: Ints, second: Ints) -> Ints:
+        """For each pair, the lowest item that is or lies above both."""
+        jumps = [self.parents]
+        while jumps[-1].max() >= 0:
+            jumps.append(jumps[-1][jumps[-1]])
+        for jump in reversed(jumps):
+            first = np.where(self.contains(jump[first], second), first, jump[first])
+        return np.where(self.contains(first, second), first, self.parents[first])
 
 
 def renumbered(parents: Ints, order: Ints) -> Ints:

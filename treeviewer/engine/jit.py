@@ -1,0 +1,20 @@
+"""Compiling kernels with numba, and where the compiled code is kept."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from treeviewer.engine.kernel_cache import CACHE_FOLDER
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use, cache on disk, and release the GIL while running."""
+    # numba reads its cache folder from a global as it decorates; the user's own kernels keep theirs.
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    try:
+        return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder

@@ -1,0 +1,54 @@
+"""Comparing two trees in any space."""
+
+from collections.abc import Sequence
+
+from treeviewer.engine.spaces.metrics import space
+from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+
+
+def distance(
+    a: Tree,
+    b: Tree,
+    *,
+    metric: str = "qed",
+    thorough: bool = False,
+    ordered: bool = False,
+    progress: Progress = unwatched,
+) -> float:
+    """The distance between two trees as they are given, in their unit. The options are those of `geodesic`."""
+    check_comparable([a, b])
+    return space(metric).distance(a, b, thorough=thorough, ordered=ordered, progress=progress)
+
+
+def geodesic(
+    a: Tree,
+    b: Tree,
+    *,
+    metric: str = "qed",
+    thorough: bool = False,
+    ordered: bool = False,
+    progress: Progress = unwatched,
+) -> Geodesic:
+    """The shortest deformation found from `a` to `b`, as they are given (see `prepare`).
+
+    `thorough` searches some fifteen times longer for a shorter path. `ordered` keeps the stored
+    left-to-right order of children, as befits planar trees.
+
+    Feragen, Lo, de Bruijne, Nielsen and Lauze, "Geometries on spaces of treelike shapes", ACCV 2010.
+    """
+    check_comparable([a, b])
+    return space(metric).geodesic(a, b, thorough=thorough, ordered=ordered, progress=progress)
+
+
+def check_comparable(trees: Sequence[Tree], *, same_unit: bool = True) -> None:
+    for tree in trees:
+        if tree.dimension == 0:
+            raise TreeviewerError(f"{tree.name} has no coordinates, so it has no shape to compare.")
+        if same_unit and tree.frame.unit != trees[0].frame.unit:
+            raise TreeviewerError(
+                f"{trees[0].name} is in {trees[0].frame.unit} and {tree.name} in {tree.frame.unit}; "
+                "scale them to one size to compare them."
+            )

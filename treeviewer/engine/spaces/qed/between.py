@@ -1,0 +1,84 @@
+"""One frame of a morph, as a tree."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.morph import Fate, Morph
+from treeviewer.model.arrays import Column, Ints
+from treeviewer.model.frame import Frame
+from treeviewer.model.topology import concatenated_ranges, offsets_of, preorder, renumbered
+from treeviewer.model.tree import Tree
+
+
+def tree_between(morph: Morph, t: float) -> Tree:
+    """The tree at a time strictly between 0 and 1. It has the radii and branch attributes that both ends have."""
+    a, b = morph.a.tree, morph.b.tree
+    strands, parents = _live_topology(morph, t)
+    counts = np.diff(morph.offsets)[strands]
+    samples, offsets = concatenated_ranges(morph.offsets[strands], counts), offsets_of(counts)
+    points = morph.points(t)[samples, : max(a.dimension, b.dimension)]
+    points[offsets[:-1]] = np.where(parents[:, None] < 0, points[0], points[offsets[parents + 1] - 1])
+    radii = None if a.radii is None or b.radii is None else morph.radii(morph.carried(a.radii, b.radii), t)
+    shared = [
+        name
+        for name, values in a.attributes.items()
+        if name in b.attributes
+        and np.issubdtype(values.dtype, np.number) == np.issubdtype(b.attributes[name].dtype, np.number)
+    ]
+    return Tree(
+        parents,
+        offsets,
+        points,
+        None if radii is None else radii[samples],
+        {name: _attribute(morph, name, t)[strands] for name in shared},
+        name=f"{a.name} to {b.name} at {t:.3g}",
+        frame=_frame_between(a, b),
+        synthetic=a.synthetic or b.synthetic,
+        interpolated=True,
+    )
+
+
+def _live_topology(morph: Morph, t: float) -> tuple[Ints, Ints]:
+    """The strands that have any length, depth first and from left to right, and their parents."""
+    a, b, strand_count = morph.a, morph.b, len(morph.fates)
+    scales_a, scales_b = a.scales(t), b.scales(1 - t)
+    live = morph.of_strands(
+        a.live_above(scales_a, np.arange(len(a.tree))) == a.strands,
+        b.live_above(scales_b, np.arange(len(b.tree))) == b.strands,
+    )
+    if not live.any():  # two trees of no length at all
+        live[0] = True
+    # Smaller clusters lie lower. Among equal ones A's branches come first, then B's, then the matched one.
+    tier = np.select([morph.fates == Fate.SHRINKING, morph.fates == Fate.GROWING], [0, 1], 2)
+    lowness = np.append(tier - 3 * morph.cluster_sizes, -4 * strand_count)
+    in_a, in_b = a.live_above(scales_a, morph.above_in_a), b.live_above(scales_b, morph.above_in_b)
+    parents = np.where(lowness[in_a] > lowness[in_b], in_a, in_b)
+    place = morph.of_strands(a.clusters.matched_before, b.clusters.matched_before)
+    rank = morph.of_strands(a.clusters.ancestry.ranks[:-1], b.clusters.ancestry.ranks[:-1])
+    order = preorder(parents, place, morph.cluster_sizes > 0, tier, rank)
+    order = order[live[order]]
+    return order, renumbered(parents, order)
+
+
+def _attribute(morph: Morph, name: str, t: float) -> Column:
+    """Measurements are blended. Classes and names switch half way."""
+    of_a, of_b = (
+        morph.a.tree.attributes[name][morph.branches_a],
+        morph.b.tree.attributes[name][morph.branches_b],
+    )
+    start, end = np.where(morph.branches_a >= 0, of_a, of_b), np.where(morph.branches_b >= 0, of_b, of_a)
+    if start.dtype.kind == "f":
+        return (1 - t) * start + t * end
+    return start if t < 0.5 else end
+
+
+def _frame_between(a: Tree, b: Tree) -> Frame:
+    """Where one tree was aligned onto the other, the frames are in the other's coordinates, and say so."""
+    moved = b.frame if b.frame.aligned_to else a.frame
+    return replace(
+        a.frame,
+        unit_assumed=a.frame.unit_assumed or b.frame.unit_assumed,
+        patient=a.frame.patient and b.frame.patient,
+        aligned_to=moved.aligned_to,
+    )

@@ -1,0 +1,68 @@
+"""The QED geodesic between two trees."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.between import tree_between
+from treeviewer.engine.spaces.qed.morph import Morph
+from treeviewer.engine.spaces.qed.path import Path
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Geodesic:
+    a: Tree
+    b: Tree
+    path: Path
+    ordered: bool
+
+    def __repr__(self) -> str:
+        return f"<Geodesic from {self.a.name!r} to {self.b.name!r}: length {self.length:.6g}, exact={self.exact}>"
+
+    @property
+    def length(self) -> float:
+        """In the trees' unit."""
+        return self.path.length
+
+    @property
+    def exact(self) -> bool:
+        """Whether no shorter path exists. If not, this is still a real path, and its length an upper bound."""
+        return self.path.exact
+
+    @cached_property
+    def matches(self) -> Ints:
+        """(k, 2) Rows of (branch of A, branch of B) that turn into each other, in A's order."""
+        return self.path.matches[np.argsort(self.path.matches[:, 0])]
+
+    @property
+    def transitions(self) -> Floats:
+        """The times, ascending, at which forks rearrange through a collapse."""
+        return np.unique(self.path.deaths[self.path.deaths < 1])
+
+    @cached_property
+    def morph(self) -> Morph:
+        return Morph(self.a, self.b, self.path, self.ordered)
+
+    def at(self, t: float) -> Tree:
+        """The tree at share `t` of the way: A itself at 0, and B itself at 1."""
+        if not 0 <= t <= 1:
+            raise ValueError(f"t must lie between 0 and 1, not {t}.")
+        return self.a if t == 0 else self.b if t == 1 else tree_between(self.morph, t)
+
+
+def geodesic(
+    a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
+) -> Geodesic:
+    from treeviewer.engine.spaces.qed.matching import shortest_path  # loads numba
+
+    return Geodesic(a, b, shortest_path(a, b, thorough=thorough, ordered=ordered, progress=progress), ordered)
+
+
+def distance(
+    a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
+) -> float:
+    return geodesic(a, b, thorough=thorough, ordered=ordered, progress=progress).length

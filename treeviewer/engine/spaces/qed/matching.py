@@ -1,0 +1,93 @@
+"""Finding the shortest path between two trees: which search to run, and on what."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.crossings import squared_length
+from treeviewer.engine.spaces.qed.exhaustive import best_matching
+from treeviewer.engine.spaces.qed.frontiers import frontiers_of
+from treeviewer.engine.spaces.qed.path import Path
+from treeviewer.engine.spaces.qed.search import Side, good_matching
+from treeviewer.engine.spaces.qed.shape import Shape, shape_of
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+
+MAX_BRANCH_PAIRS = 25_000**2
+MAX_CHILDREN = 1_000
+
+
+@dataclass(frozen=True)
+class _Effort:
+    quotas: tuple[int, ...]
+    """How many frontiers of one member, of two, and so on, are tried at each fork."""
+    exhaustive_pairs: int
+    """Branch and bound runs when the product of the two branch counts is at most this."""
+    exhaustive_steps: int
+
+
+_DEFAULT = _Effort(quotas=(3, 4, 4, 5, 1), exhaustive_pairs=20**2, exhaustive_steps=1_000_000)
+_THOROUGH = _Effort(quotas=(4, 6, 8, 10, 14, 12, 6), exhaustive_pairs=32**2, exhaustive_steps=3_000_000)
+
+_sides: WeakKeyDictionary[Tree, dict[tuple[bool, bool], Side]] = WeakKeyDictionary()
+
+
+def shortest_path(
+    a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
+) -> Path:
+    if len(a) * len(b) > MAX_BRANCH_PAIRS:
+        raise TreeviewerError(
+            f"{a.name} and {b.name} have {len(a):,} and {len(b):,} branches, and QED takes up to "
+            f"{int(MAX_BRANCH_PAIRS**0.5):,} each; prune them first."
+        )
+    effort = _THOROUGH if thorough else _DEFAULT
+    side_a, side_b = side_of(a, thorough, ordered), side_of(b, thorough, ordered)
+    # The search is not symmetric in its rounding, so the pair always enters it in the same order.
+    key_a, key_b = _sort_key(side_a.shape), _sort_key(side_b.shape)
+    if key_a == key_b:
+        return _path(side_a.shape, side_b.shape, np.arange(len(a) + 1), exact=True)
+    if key_a > key_b:
+        return _search(side_b, side_a, effort, ordered, progress).reversed()
+    return _search(side_a, side_b, effort, ordered, progress)
+
+
+def side_of(tree: Tree, thorough: bool = False, ordered: bool = False) -> Side:
+    """What the search needs to know of one tree, kept for as long as the tree lives."""
+    known = _sides.setdefault(tree, {})
+    if (thorough, ordered) not in known:
+        shape = shape_of(tree, ordered)
+        frontiers = frontiers_of(shape, (_THOROUGH if thorough else _DEFAULT).quotas)
+        if frontiers.degrees.max() > MAX_CHILDREN:
+            raise TreeviewerError(
+                f"{tree.name} has a fork with {frontiers.degrees.max():,} children, "
+                f"and QED takes up to {MAX_CHILDREN:,}; prune it first."
+            )
+        known[thorough, ordered] = Side(shape, frontiers)
+    return known[thorough, ordered]
+
+
+def _sort_key(shape: Shape) -> tuple[int, bytes, bytes]:
+    return len(shape.parents), shape.parents.tobytes(), shape.attributes.tobytes()
+
+
+def _search(a: Side, b: Side, effort: _Effort, ordered: bool, progress: Progress) -> Path:
+    partners, exact = good_matching(a, b, ordered, progress), False
+    if (len(a.shape.parents) - 1) * (len(b.shape.parents) - 1) <= effort.exhaustive_pairs:
+        partners, exact = best_matching(a.shape, b.shape, ordered, partners, effort.exhaustive_steps)
+    return _path(a.shape, b.shape, partners, exact)
+
+
+def _path(a: Shape, b: Shape, partners: Ints, exact: bool) -> Path:
+    square, deaths, births = squared_length(a, b, partners)
+    matched = 1 + np.flatnonzero(partners[1:] >= 0)
+    matches = np.stack([a.branches[matched], b.branches[partners[matched]]], axis=1)
+    return Path(float(np.sqrt(square)), exact, matches, _by_branch(a, deaths), _by_branch(b, births))
+
+
+def _by_branch(shape: Shape, node_values: Floats) -> Floats:
+    values = np.empty(len(node_values) - 1)
+    values[shape.branches[1:]] = node_values[1:]
+    return values

@@ -1,0 +1,78 @@
+"""The rotation that brings one tree nearest to another in QED."""
+
+from itertools import permutations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.crossings import squared_length
+from treeviewer.engine.spaces.qed.matching import side_of
+from treeviewer.engine.spaces.qed.search import Side, good_matching
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.progress import unwatched
+from treeviewer.model.tree import Tree
+
+
+class Fit(NamedTuple):
+    squared_distance: float
+    rotation: Floats
+    """(d, d) Applies to row vectors from the right."""
+    matches: Ints
+    """(k, 2) Branches of the moving and of the fixed tree."""
+
+
+def refined(moving: Tree, fixed: Tree, rotation: Floats, rounds: int) -> Fit:
+    """Alternate between the best matching for a rotation and the best rotation for a matching."""
+    mover, target = side_of(moving), side_of(fixed)
+    partners = np.empty(0, np.int64)
+    for _ in range(rounds):
+        previous, partners = partners, good_matching(_turned(mover, rotation), target, False, unwatched)
+        matched = 1 + np.flatnonzero(partners[1:] >= 0)
+        if np.array_equal(previous, partners) or not len(matched):
+            break
+        rotation = _superposing(
+            mover.shape.attributes[matched], target.shape.attributes[partners[matched]], rotation
+        )
+    matches = np.stack([mover.shape.branches[matched], target.shape.branches[partners[matched]]], axis=1)
+    return Fit(squared_length(_turned(mover, rotation).shape, target.shape, partners)[0], rotation, matches)
+
+
+def by_weight_rank(moving: Tree, fixed: Tree) -> Floats:
+    """The rotation that pairs branches by the weight of their subtrees. It is exact for a turned copy."""
+    count = min(len(moving), len(fixed))
+    shapes = side_of(moving).shape, side_of(fixed).shape
+    ranked = [shape.attributes[1:][np.argsort(-shape.weights[1:])[:count]] for shape in shapes]
+    return _superposing(ranked[0], ranked[1], np.eye(fixed.dimension))
+
+
+def axis_turns(dimension: int) -> list[Floats]:
+    """Rotations spread evenly: the 24 of a cube, or every 30° in the plane."""
+    if dimension == 2:
+        angles = np.radians(np.arange(0, 360, 30))
+        return [
+            np.array([[cos, sin], [-sin, cos]])
+            for cos, sin in zip(np.cos(angles), np.sin(angles), strict=True)
+        ]
+    turns = (
+        np.eye(3)[list(axes)] * signs
+        for axes in permutations(range(3))
+        for signs in product((1, -1), repeat=3)
+    )
+    return [turn for turn in turns if np.linalg.det(turn) > 0]
+
+
+def _turned(side: Side, rotation: Floats) -> Side:
+    in_space = np.eye(3)
+    in_space[: len(rotation), : len(rotation)] = rotation
+    attributes = (side.shape.attributes.reshape(-1, 3) @ in_space).reshape(side.shape.attributes.shape)
+    return Side(side.shape._replace(attributes=attributes), side.frontiers)
+
+
+def _superposing(moving: Floats, fixed: Floats, current: Floats) -> Floats:
+    """Kabsch's least-squares rotation between paired attributes. It is never a mirror."""
+    dimension = len(current)
+    covariance = (moving.reshape(-1, 3).T @ fixed.reshape(-1, 3))[:dimension, :dimension]
+    # Collinear branches leave the turn about their line free, and it should then stay as it is.
+    left, _, right = np.linalg.svd(covariance + 1e-12 * np.abs(covariance).max() * current)
+    left[:, -1] *= np.sign(np.linalg.det(left @ right))
+    return left @ right

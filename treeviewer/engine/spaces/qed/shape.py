@@ -1,0 +1,52 @@
+"""A tree as the metric sees it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.curves import evenly_spaced, in_space
+from treeviewer.model.topology import preorder, renumbered, sum_below
+from treeviewer.model.tree import Tree
+
+LANDMARKS = 6
+
+
+class Shape(NamedTuple):
+    """Nodes in preorder. Node 0 stands for the root, and each other node for a branch.
+
+    The subtree of u is `range(u, stops[u])`, so its first child is u + 1 and a child c is followed by
+    its sibling `stops[c]`.
+    """
+
+    parents: Ints
+    stops: Ints
+    attributes: Floats
+    """(nodes, 15)"""
+    squares: Floats
+    """The squared norm of each attribute."""
+    weights: Floats
+    """The sum of `squares` over each subtree."""
+    branches: Ints
+    """The branch of the tree that each node stands for; -1 for node 0."""
+
+
+def branch_attributes(tree: Tree) -> Floats:
+    """(n, 15) Landmarks relative to each branch's start, scaled so that a straight branch's norm is its length."""
+    landmarks = in_space(evenly_spaced(tree, LANDMARKS))
+    relative = landmarks[:, 1:] - landmarks[:, :1]
+    return relative.reshape(len(tree), -1) / np.linalg.norm(np.linspace(0, 1, LANDMARKS))
+
+
+def shape_of(tree: Tree, ordered: bool) -> Shape:
+    attributes = branch_attributes(tree)
+    attributes = np.concatenate([np.zeros_like(attributes[:1]), attributes])
+    parents = np.append(-1, tree.parents + 1)
+    squares = np.einsum("ij,ij->i", attributes, attributes)
+    weights = sum_below(parents, squares)
+    # Sorting siblings by their shape makes the search independent of the order in which they were stored.
+    order = preorder(parents) if ordered else preorder(parents, weights, *attributes[:, -3:].T)
+    stops = np.arange(len(order)) + sum_below(parents, np.ones(len(order), np.int64))[order]
+    return Shape(
+        renumbered(parents, order), stops, attributes[order], squares[order], weights[order], order - 1
+    )
