@@ -11,22 +11,14 @@ def brute_force_qed(a, b, ordered=False):
     paths_a, paths_b = _paths(a.parents), _paths(b.parents)
     best = np.inf
     for matching in _matchings(paths_a, paths_b, ordered, []):
-        free_a = {
-            u: _cluster(u, paths_a, [m[0] for m in matching])
-            for u in range(len(a))
-            if u not in dict(matching)
-        }
+        free_a = {u: _cluster(u, paths_a, [m[0] for m in matching]) for u in range(len(a)) if u not in dict(matching)}
         free_b = {
-            v: _cluster(v, paths_b, [m[1] for m in matching])
-            for v in range(len(b))
-            if v not in dict(matching).values()
+            v: _cluster(v, paths_b, [m[1] for m in matching]) for v in range(len(b)) if v not in dict(matching).values()
         }
         cost = sum(np.sum((x[u] - y[v]) ** 2) for u, v in matching)
         cost += sum(x[u] @ x[u] for u in free_a) + sum(y[v] @ y[v] for v in free_b)
         if cost < best:
-            edges = [
-                (u, v) for u, s in free_a.items() for v, t in free_b.items() if s & t and s - t and t - s
-            ]
+            edges = [(u, v) for u, s in free_a.items() for v, t in free_b.items() if s & t and s - t and t - s]
             best = min(best, cost + least_crossing_loss(edges, (x * x).sum(1), (y * y).sum(1)))
     return sqrt(best)
 

@@ -11,9 +11,7 @@ from treeviewer.model.topology import preorder
 
 def random_tree(rng, size, dimension=3):
     """Straight branches with any number of children, at the root too."""
-    parents = [
-        int(rng.integers(-1 if rng.random() < 0.2 else min(0, branch - 1), branch)) for branch in range(size)
-    ]
+    parents = [int(rng.integers(-1 if rng.random() < 0.2 else min(0, branch - 1), branch)) for branch in range(size)]
     return Tree.from_vectors(parents, rng.normal(size=(size, dimension)))
 
 

@@ -90,9 +90,7 @@ def test_folders_expand_in_natural_order(tmp_path):
         (tmp_path / name).touch()
 
     def found(*names):
-        return [
-            file.relative_to(tmp_path).as_posix() for file in tree_files(tmp_path / name for name in names)
-        ]
+        return [file.relative_to(tmp_path).as_posix() for file in tree_files(tmp_path / name for name in names)]
 
     assert found("missing.x", "a") == ["missing.x", "a/t2.VTP", "a/T10.swc"]
     assert found(".") == ["a/deep/t.swc", "a/t2.VTP", "a/T10.swc", "b/t.vtk"]
@@ -101,7 +99,5 @@ def test_folders_expand_in_natural_order(tmp_path):
 
 
 def test_importing_loads_no_heavy_library():
-    script = (
-        "import sys, treeviewer.formats.files; print({'scipy', 'vtkmodules', 'numba'} & set(sys.modules))"
-    )
+    script = "import sys, treeviewer.formats.files; print({'scipy', 'vtkmodules', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -22,9 +22,7 @@ def table(rows, separator=" "):
 
 
 def renumbered(change):
-    return table(
-        [change(int(row[0])), *row[1:6], change(int(row[6])) if row[6] != "-1" else -1] for row in ROWS
-    )
+    return table([change(int(row[0])), *row[1:6], change(int(row[6])) if row[6] != "-1" else -1] for row in ROWS)
 
 
 SAVED_AS = {

@@ -64,9 +64,7 @@ def test_a_marked_root_in_mid_line_stays_the_root():
 
 
 def test_lines_join_at_equal_coordinates_and_keep_their_own_radii():
-    (tree,) = repair(
-        lines([[0, 0], [0, 5]], [[0, 5], [2, 8]], [[-2, 8], [0, 5]], radii=[4, 3, 2, 1, 0.5, 1.5])
-    )
+    (tree,) = repair(lines([[0, 0], [0, 5]], [[0, 5], [2, 8]], [[-2, 8], [0, 5]], radii=[4, 3, 2, 1, 0.5, 1.5]))
     assert curves(tree) == [[[0, 0], [0, 5]], [[0, 5], [2, 8]], [[0, 5], [-2, 8]]]
     assert tree.radii.tolist() == [4, 3, 2, 1, 1.5, 0.5]
     assert said(tree, "Joined 3 lines")
@@ -185,9 +183,7 @@ def test_unusable_radii_are_zeroed_or_absent():
     assert repair(graph(*line, radii=[-1, -1, -1]))[0].radii is None
 
 
-@pytest.mark.parametrize(
-    ("parents", "branches"), [(np.arange(100_000), 1), (np.zeros(100_000, int), 100_000)]
-)
+@pytest.mark.parametrize(("parents", "branches"), [(np.arange(100_000), 1), (np.zeros(100_000, int), 100_000)])
 def test_a_deep_chain_and_a_wide_star_load(parents, branches):
     points = np.random.default_rng(0).normal(size=(100_001, 3))
     (tree,) = repair(graph(points, np.stack([parents, np.arange(1, 100_001)], axis=1)))

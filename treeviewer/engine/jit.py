@@ -8,6 +8,7 @@ import numba
 from treeviewer.engine.kernel_cache import CACHE_FOLDER
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
@@ -15,6 +16,11 @@ def kernel(function: _Function) -> _Function:
     # numba reads its cache folder from a global as it decorates; the user's own kernels keep theirs.
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def subroutine(function: _Function) -> _Function:
+    """A part of a kernel. Python must not call it: it is compiled, a little faster, with no entry for that."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import platformdirs
 
+_USES_JIT = b"\nfrom treeviewer.engine.jit import"
+
 
 def _fingerprint() -> str:
     # numba checks only a kernel's own file, so it would keep running a stale copy of a kernel that this
     # one calls in another file. A folder for each state of all the kernels' files rules that out.
-    sources = [
-        path for path in sorted(Path(__file__).parent.rglob("*.py")) if b"\n@kernel" in path.read_bytes()
-    ]
+    sources = [path for path in sorted(Path(__file__).parent.rglob("*.py")) if _USES_JIT in path.read_bytes()]
     compiler = find_spec("numba")
     if compiler and compiler.origin:
         sources.append(Path(compiler.origin))

@@ -11,9 +11,7 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def in_parallel(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress
-) -> list[_Result]:
+def in_parallel(work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress) -> list[_Result]:
     """The result for each item, in order. Threads suffice, since kernels release the GIL."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(cores)

@@ -57,9 +57,7 @@ def with_notes(graph: RawGraph, notes: Sequence[str]) -> RawGraph:
         )
     except ValueError:
         raise FormatError(f"its header gives the scale as {scale!r}, which is not a number.") from None
-    return replace(
-        graph, frame=frame, synthetic="synthetic tree" in notes, interpolated="interpolated tree" in notes
-    )
+    return replace(graph, frame=frame, synthetic="synthetic tree" in notes, interpolated="interpolated tree" in notes)
 
 
 def space_named_in(text: str) -> str:

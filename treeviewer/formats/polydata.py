@@ -24,8 +24,8 @@ from treeviewer.formats.vtk_xml import parse_xml
 from treeviewer.model.arrays import Column, Ints
 from treeviewer.model.topology import concatenated_ranges
 from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted
 from treeviewer.tracing.graph import RawGraph
-from treeviewer.tracing.wording import counted
 
 _NOTES = "Treeviewer"
 _PARENTS = "TreeviewerParent"
@@ -147,14 +147,9 @@ def _with_own_branches(graph: RawGraph, lines: Polylines, line_of_edge: Ints) ->
     vertices[edge_offsets[:-1], 0] = np.append(edge_offsets[1:], 0)[parents]
     joints = np.append(graph.edges[0, 0], graph.edges[:, 1])[vertices[:, 0]]
     rounding = 1e-9 * np.abs(graph.points).max()
-    if (
-        not np.isfinite(rounding)
-        or np.abs(graph.points[graph.edges[:, 0]] - graph.points[joints]).max() > rounding
-    ):
+    if not np.isfinite(rounding) or np.abs(graph.points[graph.edges[:, 0]] - graph.points[joints]).max() > rounding:
         return graph
-    return replace(
-        graph, vertices=vertices, roots=np.array([0]), branches=line_of_edge, joined_by_position=False
-    )
+    return replace(graph, vertices=vertices, roots=np.array([0]), branches=line_of_edge, joined_by_position=False)
 
 
 def _with_foreign_arrays(graph: RawGraph) -> RawGraph:
@@ -182,10 +177,6 @@ def _is_scalar(values: Column) -> bool:
 def _radius_array(arrays: dict[str, Column]) -> tuple[str, float] | None:
     for pattern, factor in _RADIUS_NAMES:
         for name, values in arrays.items():
-            if (
-                re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower()))
-                and _is_scalar(values)
-                and values.any()
-            ):
+            if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower())) and _is_scalar(values) and values.any():
                 return name, factor
     return None

@@ -63,11 +63,7 @@ class Polylines:
         check_count(len(self.connectivity) // 2, "line segments")
         if self.points.shape[1:] != (3,):
             raise DamagedError("its points do not have three coordinates")
-        if (
-            self.offsets[:1].tolist() != [0]
-            or self.offsets[-1] != len(self.connectivity)
-            or (counts < 0).any()
-        ):
+        if self.offsets[:1].tolist() != [0] or self.offsets[-1] != len(self.connectivity) or (counts < 0).any():
             raise DamagedError("its lines do not have the sizes that it declares")
         if ((self.connectivity < 0) | (self.connectivity >= len(self.points))).any():
             raise DamagedError("a line names a point that is not there")

@@ -138,18 +138,14 @@ def _parent_rows(rows: Rows) -> Ints:
     repeats = np.flatnonzero(np.diff(ids[by_id]) == 0)
     if len(repeats):
         first, second = by_id[repeats[0] : repeats[0] + 2]
-        raise FormatError(
-            f"line {rows.lines[second]} repeats the id {ids[first]} of line {rows.lines[first]}."
-        )
+        raise FormatError(f"line {rows.lines[second]} repeats the id {ids[first]} of line {rows.lines[first]}.")
     parents = by_id[np.searchsorted(ids[by_id], parent_ids).clip(max=len(ids) - 1)]
     known = ids[parents] == parent_ids
     is_root = (~known & (parent_ids <= 0)) | ((ids == 0) & (parent_ids == 0))
     orphans = np.flatnonzero(~known & ~is_root)
     if len(orphans):
         row = orphans[0]
-        raise FormatError(
-            f"line {rows.lines[row]} names the parent {parent_ids[row]}, which no row has as id."
-        )
+        raise FormatError(f"line {rows.lines[row]} names the parent {parent_ids[row]}, which no row has as id.")
     return np.where(is_root, -1, parents)
 
 

@@ -75,9 +75,7 @@ def parse_legacy(content: bytes) -> Polylines:
         line_data=data["CELL_DATA"],
         field_data=data["FIELD"],
         title=title,
-        doubts=("The file stops abruptly, so its last values may be cut short or missing.",)
-        if may_be_cut
-        else (),
+        doubts=("The file stops abruptly, so its last values may be cut short or missing.",) if may_be_cut else (),
     ).among_cells(before, polygons + strips, None if kind == "POLYDATA" else types)
 
 

@@ -5,13 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Ints
-from treeviewer.model.topology import (
-    child_counts,
-    concatenated_ranges,
-    nearest_marked,
-    offsets_of,
-    renumbered,
-)
+from treeviewer.model.topology import child_counts, concatenated_ranges, nearest_marked, offsets_of, renumbered
 from treeviewer.model.tree import Tree
 
 

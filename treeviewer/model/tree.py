@@ -59,11 +59,7 @@ class Tree:
 
     @classmethod
     def from_curves(
-        cls,
-        parents: ArrayLike,
-        curves: Sequence[ArrayLike],
-        radii: Sequence[ArrayLike] | None = None,
-        **fields: Any,
+        cls, parents: ArrayLike, curves: Sequence[ArrayLike], radii: Sequence[ArrayLike] | None = None, **fields: Any
     ) -> Self:
         """Build a tree from one polyline, and optionally one array of radii, for each branch."""
         polylines = [np.asarray(curve, float) for curve in curves]

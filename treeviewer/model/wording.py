@@ -1,5 +1,7 @@
 """Numbers as they appear in sentences."""
 
+from treeviewer.model.arrays import Floats
+
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
@@ -8,3 +10,12 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 def measured(value: float, unit: str) -> str:
     """A quantity to four significant figures, with its unit."""
     return f"{value:,.0f} {unit}" if abs(value) >= 1000 else f"{value:.4g} {unit}"
+
+
+def position(point: Floats) -> str:
+    return "(" + ", ".join(f"{coordinate + 0.0:.5g}" for coordinate in point) + ")"
+
+
+def positions(points: Floats, most: int = 5) -> str:
+    rest = f" and {len(points) - most:,} more" if len(points) > most else ""
+    return ", ".join(map(position, points[:most])) + rest

@@ -73,9 +73,7 @@ def _note_lost_values(graph: RawGraph, middles: Ints) -> tuple[str, ...]:
         return not np.array_equal(values, values[middles], equal_nan=values.dtype.kind == "f")
 
     names = [
-        name
-        for name, values in graph.edge_attributes.items()
-        if name not in graph.point_attributes and changes(values)
+        name for name, values in graph.edge_attributes.items() if name not in graph.point_attributes and changes(values)
     ]
     if not names:
         return ()

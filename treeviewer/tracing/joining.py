@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.wording import counted
 from treeviewer.tracing.connectivity import components, first_of_parallel
 from treeviewer.tracing.graph import RawGraph
-from treeviewer.tracing.wording import counted
 
 
 def join_touching(graph: RawGraph) -> RawGraph:
@@ -48,9 +48,7 @@ def merge_overlaps(graph: RawGraph) -> RawGraph:
     graph = graph.with_edges(kept)
     if repeated == 0:
         return graph
-    return graph.noting(
-        f"Merged overlapping paths, which repeated {repeated:.5g} {graph.frame.unit} of line."
-    )
+    return graph.noting(f"Merged overlapping paths, which repeated {repeated:.5g} {graph.frame.unit} of line.")
 
 
 def place_numbers(points: Floats) -> Ints:

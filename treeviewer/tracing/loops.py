@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from treeviewer.model.wording import counted, positions
 from treeviewer.tracing.connectivity import chains, closing_loops
 from treeviewer.tracing.graph import RawGraph
-from treeviewer.tracing.wording import counted, positions
 
 
 def cut_loops(graph: RawGraph) -> RawGraph:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.wording import counted
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.joining import place_numbers
-from treeviewer.tracing.wording import counted
 
 TOLERANCE = 0.25
 """Paths are one while they are closer than this share of the radius."""
@@ -38,8 +38,7 @@ def merge_near_paths(graph: RawGraph) -> RawGraph:
     repeated = f"{graph.lengths[~kept].sum():.5g} {graph.frame.unit}"
     graph = replace(graph, edges=points.reshape(-1, 2), vertices=vertices.reshape(-1, 2)).with_edges(kept)
     return graph.noting(
-        f"Merged {counted(merged, 'path')} into others that ran within {TOLERANCE:.0%} of the radius "
-        f"for {repeated}."
+        f"Merged {counted(merged, 'path')} into others that ran within {TOLERANCE:.0%} of the radius for {repeated}."
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from treeviewer.model.arrays import Ints
 from treeviewer.model.errors import InvalidTreeError
 from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted, position, positions
 from treeviewer.tracing.branches import grow_tree
 from treeviewer.tracing.connectivity import components
 from treeviewer.tracing.graph import RawGraph
@@ -14,7 +15,6 @@ from treeviewer.tracing.joining import join_touching, merge_overlaps
 from treeviewer.tracing.loops import cut_loops
 from treeviewer.tracing.paths import merge_near_paths
 from treeviewer.tracing.rooting import find_root
-from treeviewer.tracing.wording import counted, position, positions
 
 MAX_TREES = 10_000
 MAX_COORDINATE = 1e100  # squares of lengths, and their sums, stay finite
@@ -34,9 +34,7 @@ def repair(graph: RawGraph, name: str = "tree", *, longest_only: bool = False) -
     if len(pieces) > 1 and longest_only:
         others = counted(len(pieces) - 1, "separate piece")
         length = graph.lengths[np.concatenate(pieces[1:])].sum()
-        graph = graph.noting(
-            f"Left out {others}, {length:.5g} {graph.frame.unit} long, and kept the longest."
-        )
+        graph = graph.noting(f"Left out {others}, {length:.5g} {graph.frame.unit} long, and kept the longest.")
         pieces = pieces[:1]
     elif len(pieces) > MAX_TREES:
         raise InvalidTreeError(f"It has {len(pieces):,} separate pieces, and the limit is {MAX_TREES:,}.")
@@ -55,9 +53,7 @@ def _with_usable_points(graph: RawGraph) -> RawGraph:
     unusable = np.flatnonzero(~(np.abs(graph.points) < MAX_COORDINATE))
     if len(unusable):
         point = unusable[0] // graph.points.shape[1]
-        raise InvalidTreeError(
-            f"Point {point} is at {position(graph.points[point])}, which is not a usable position."
-        )
+        raise InvalidTreeError(f"Point {point} is at {position(graph.points[point])}, which is not a usable position.")
     if not graph.points[:, 2:].any():
         graph = replace(graph, points=graph.points[:, :2])
     loose = graph.points[np.bincount(graph.edges.ravel(), minlength=len(graph.points)) == 0]

@@ -14,10 +14,7 @@ def best_in_order(gains):
     rows, columns = (range(size) for size in gains.shape)
     sizes = range(1, min(gains.shape) + 1)
     return max(
-        gains[r, c].sum()
-        for size in sizes
-        for r in combinations(rows, size)
-        for c in combinations(columns, size)
+        gains[r, c].sum() for size in sizes for r in combinations(rows, size) for c in combinations(columns, size)
     )
 
 
@@ -27,9 +24,7 @@ def test_pairings_and_programs_find_the_best_total(ordered):
     programs = programs_up_to(6, ordered)
     for _ in range(150):
         gains = rng.normal(size=rng.integers(1, 7, 2)).clip(0)
-        expected = (
-            best_in_order(gains) if ordered else gains[linear_sum_assignment(gains, maximize=True)].sum()
-        )
+        expected = best_in_order(gains) if ordered else gains[linear_sum_assignment(gains, maximize=True)].sum()
         assert best_pairing(gains, ordered)[0] == pytest.approx(expected)
 
         run = gains.shape[0] * programs.stride + gains.shape[1]

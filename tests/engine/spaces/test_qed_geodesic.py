@@ -42,9 +42,7 @@ def test_the_drawn_tree_is_continuous_across_transitions(ordered, tips):
     rng = np.random.default_rng(13)
     crossed = 0
     for _ in range(300 // tips):
-        path = geodesic(
-            *(curved(tree, rng) for tree in regrouped_pair(rng, tips, 2, ordered)), ordered=ordered
-        )
+        path = geodesic(*(curved(tree, rng) for tree in regrouped_pair(rng, tips, 2, ordered)), ordered=ordered)
         for t in path.transitions:
             before, during, after = path.at(t - 1e-7), path.at(t), path.at(t + 1e-7)
             assert farthest(before.points, after.points) < 1e-4
@@ -62,7 +60,7 @@ def test_the_morph_starts_and_ends_on_the_full_curves():
     assert path.at(1) is b
     for end, t in ((a, 1e-12), (b, 1 - 1e-12)):
         near = path.at(t)
-        gaps, nearest = KDTree(np.c_[near.points, near.radii]).query(np.c_[end.points, end.radii])
+        gaps, _ = KDTree(np.c_[near.points, near.radii]).query(np.c_[end.points, end.radii])
         assert gaps.max() < 1e-8
         assert near.lengths.sum() == pytest.approx(end.lengths.sum())
         assert near.interpolated

@@ -56,10 +56,7 @@ def test_the_groups_differ_in_the_left_lower_lobe_and_in_no_other(airways, measu
     narrowed = np.array([subject.group == "narrowed" for subject in airways])
     lobes = ["RUL", "RML", "RLL", "LUL", "LLL"]
     means = np.array(
-        [
-            [measure(tree)[tree.attributes["lobe"] == lobe].mean() for lobe in lobes]
-            for tree in airways.values()
-        ]
+        [[measure(tree)[tree.attributes["lobe"] == lobe].mean() for lobe in lobes] for tree in airways.values()]
     )
     p_values = ttest_ind(means[narrowed], means[~narrowed]).pvalue
     assert [lobe for lobe, p in zip(lobes, p_values, strict=True) if p < 0.05 / len(lobes)] == ["LLL"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.model.arrays import Floats, Ints
 
 
@@ -25,7 +25,7 @@ def best_pairing(gains: Floats, ordered: bool) -> tuple[float, Ints]:
     return total, column_of
 
 
-@kernel
+@subroutine
 def _pair_in_order(gains: Floats, column_of: Ints) -> None:
     # best[r, c] = max(best[r - 1, c], best[r, c - 1], best[r - 1, c - 1] + gain)
     row, column = gains.shape
@@ -43,7 +43,7 @@ def _pair_in_order(gains: Floats, column_of: Ints) -> None:
             column_of[row] = column
 
 
-@kernel
+@subroutine
 def _pair_freely(gains: Floats, column_of: Ints, transposed: bool) -> None:
     """The Hungarian method: each item of the smaller side joins by a shortest augmenting path."""
     few, many = min(gains.shape), max(gains.shape)

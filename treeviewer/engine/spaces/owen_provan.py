@@ -5,7 +5,7 @@ Owen and Provan, "A fast algorithm for computing geodesic distances in tree spac
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.model.arrays import Flags, Floats, Ints
 
 _NO_FLOW = 1e-13
@@ -42,7 +42,7 @@ def support_pairs(crossing: Flags, squares_a: Floats, squares_b: Floats) -> tupl
     return loss, deaths, births
 
 
-@kernel
+@subroutine
 def _count(flags: Flags) -> int:
     count = 0
     for flag in flags:
@@ -50,7 +50,7 @@ def _count(flags: Flags) -> int:
     return count
 
 
-@kernel
+@subroutine
 def _connected_groups(crossing: Flags) -> tuple[Ints, Ints, int]:
     """Label the connected parts of the crossing graph; -1 for a branch that crosses nothing."""
     rows, columns = crossing.shape
@@ -74,7 +74,7 @@ def _connected_groups(crossing: Flags) -> tuple[Ints, Ints, int]:
     return group_a, group_b, count
 
 
-@kernel
+@subroutine
 def _members(pair_of: Ints, pair: int, squares: Floats) -> tuple[Ints, Floats, float]:
     """One side of a pair: its branches, each one's share of the squared norm, and the norm."""
     count, total = 0, 0.0
@@ -89,10 +89,8 @@ def _members(pair_of: Ints, pair: int, squares: Floats) -> tuple[Ints, Floats, f
     return branches, shares, np.sqrt(total)
 
 
-@kernel
-def _lightest_cover(
-    crossing: Flags, rows: Ints, columns: Ints, supply: Floats, demand: Floats
-) -> tuple[Flags, Flags]:
+@subroutine
+def _lightest_cover(crossing: Flags, rows: Ints, columns: Ints, supply: Floats, demand: Floats) -> tuple[Flags, Flags]:
     """Send the greatest flow from rows to columns, and flag what the leftover supply still reaches.
 
     The unflagged rows and the flagged columns are a vertex cover of least weight. Nothing is flagged when
@@ -126,10 +124,8 @@ def _lightest_cover(
         _augment(flow, supply, demand, row_from, column_from, sink)
 
 
-@kernel
-def _augment(
-    flow: Floats, supply: Floats, demand: Floats, row_from: Ints, column_from: Ints, sink: int
-) -> None:
+@subroutine
+def _augment(flow: Floats, supply: Floats, demand: Floats, row_from: Ints, column_from: Ints, sink: int) -> None:
     amount, i = demand[sink], column_from[sink]
     while row_from[i] >= 0:
         amount, i = min(amount, flow[i, row_from[i]]), column_from[row_from[i]]

@@ -50,7 +50,8 @@ class Aligner:
         angle = np.degrees(np.arccos(np.clip((np.trace(rotation) + 2 - tree.dimension) / 2, -1, 1)))
         shift = float(np.linalg.norm((factor * centre - source) @ rotation + target - centre))
         resized = f", scaled ×{factor:.3g}" if scale else ""
-        note = f"Aligned to {reference.name}: turned {angle:.0f}°{resized} and moved {measured(round(shift, 1), frame.unit)}."
+        distance = measured(round(shift, 1), frame.unit)
+        note = f"Aligned to {reference.name}: turned {angle:.0f}°{resized} and moved {distance}."
         radii = None if tree.radii is None else factor * tree.radii
         return replace(tree, points=points, radii=radii, frame=frame, repairs=(*tree.repairs, note))
 
@@ -63,9 +64,7 @@ class Aligner:
         rough = sorted((refined(coarse, self._coarse, start, rounds=1) for start in starts), key=_misfit)
         finalists = [starts[0], *(fit.rotation for fit in rough[:_FINALISTS])]
         as_stored = refined(fine, self._fine, np.eye(tree.dimension), rounds=2)
-        best = min(
-            as_stored, *(refined(fine, self._fine, start, rounds=2) for start in finalists), key=_misfit
-        )
+        best = min(as_stored, *(refined(fine, self._fine, start, rounds=2) for start in finalists), key=_misfit)
         # A half turn swaps left and right, and can fit a near-symmetric tree slightly better by chance.
         both_known = tree.frame.patient and self.reference.frame.patient
         if both_known and _misfit(as_stored) <= _PATIENT_POSE_MARGIN * _misfit(best):

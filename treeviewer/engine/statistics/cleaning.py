@@ -25,9 +25,7 @@ def without_spurs(tree: Tree) -> Tree:
         tree = pruned(tree, ~spurs)
     if not count:
         return tree
-    return with_repair(
-        tree, f"Dropped {counted(count, 'spur')}, {measured(round(length, 2), tree.frame.unit)} in all."
-    )
+    return with_repair(tree, f"Dropped {counted(count, 'spur')}, {measured(round(length, 2), tree.frame.unit)} in all.")
 
 
 def _spurs(tree: Tree, shortest: float) -> Flags:

@@ -28,11 +28,7 @@ def distances(
     distance = space(metric).distance
     matrix = np.zeros((len(trees), len(trees)))
     step = min(_MOST_PAIRS_A_TASK, 1 + len(trees) // 8)
-    tasks = [
-        (row, range(start, min(start + step, row)))
-        for row in range(len(trees))
-        for start in range(0, row, step)
-    ]
+    tasks = [(row, range(start, min(start + step, row))) for row in range(len(trees)) for start in range(0, row, step)]
     pairs_before = np.cumsum([0, *(len(columns) for _, columns in tasks)]).tolist()
 
     def fill(task: tuple[int, range]) -> None:

@@ -40,7 +40,4 @@ def prepare(
     # Each pair is aligned in its own dimension: in space, a turn could mirror one 2D tree against another.
     first, *others = trees
     aligners = {size: Aligner(lifted(first, size)) for size in {tree.dimension for tree in others}}
-    return [
-        first,
-        *in_parallel(lambda tree: aligners[tree.dimension].aligned(tree, scale=scale), others, progress),
-    ]
+    return [first, *in_parallel(lambda tree: aligners[tree.dimension].aligned(tree, scale=scale), others, progress)]

@@ -17,9 +17,7 @@ _PROPORTION_SPREAD = 0.04
 _CALIBRE_SPREAD = 0.05
 
 
-def airway(
-    seed: int = 0, *, narrowed: bool = False, variants: Variants | None = None, name: str = "Airway"
-) -> Tree:
+def airway(seed: int = 0, *, narrowed: bool = False, variants: Variants | None = None, name: str = "Airway") -> Tree:
     """An airway in LPS millimetres, with the carina near the origin. The same arguments give the same tree.
 
     `narrowed` plants the demo cohort's group difference. `variants` defaults to `draw_variants(seed)`.
@@ -33,8 +31,7 @@ def airway(
     ends: Floats = np.array([bronchus.end for bronchus in bronchi])
     diameters: Floats = np.array([bronchus.diameter for bronchus in bronchi])
     names = {
-        column: np.array([getattr(bronchus, column) for bronchus in bronchi])
-        for column in ("label", "segment", "lobe")
+        column: np.array([getattr(bronchus, column) for bronchus in bronchi]) for column in ("label", "segment", "lobe")
     }
     if narrowed:
         ends, diameters = _planted(parents, ends, diameters, names["lobe"] == model["planted"]["lobe"])

@@ -45,8 +45,7 @@ def demo_subjects(seed: int = 0) -> list[DemoSubject]:
         for index, own_seed in enumerate(seeds[:_AIRWAY_COUNT])
     ]
     retinas = [
-        DemoSubject(f"Retina {index + 1:02}", RETINA, own_seed)
-        for index, own_seed in enumerate(seeds[_AIRWAY_COUNT:])
+        DemoSubject(f"Retina {index + 1:02}", RETINA, own_seed) for index, own_seed in enumerate(seeds[_AIRWAY_COUNT:])
     ]
     return airways + retinas
 

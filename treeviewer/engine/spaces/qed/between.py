@@ -63,10 +63,7 @@ def _live_topology(morph: Morph, t: float) -> tuple[Ints, Ints]:
 
 def _attribute(morph: Morph, name: str, t: float) -> Column:
     """Measurements are blended. Classes and names switch half way."""
-    of_a, of_b = (
-        morph.a.tree.attributes[name][morph.branches_a],
-        morph.b.tree.attributes[name][morph.branches_b],
-    )
+    of_a, of_b = (morph.a.tree.attributes[name][morph.branches_a], morph.b.tree.attributes[name][morph.branches_b])
     start, end = np.where(morph.branches_a >= 0, of_a, of_b), np.where(morph.branches_b >= 0, of_b, of_a)
     if start.dtype.kind == "f":
         return (1 - t) * start + t * end

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.engine.spaces.owen_provan import support_pairs
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.model.arrays import Flags, Floats, Ints
@@ -14,11 +14,11 @@ class _Clusters(NamedTuple):
     """Matched nodes cut a tree into regions, and only unmatched nodes of the same region can cross.
 
     A region is named after the matched node above it. Its *exits* are the matched nodes directly below,
-    numbered in preorder, so each unmatched node's cluster is the run of `count` exits from `first`.
+    numbered in preorder, so each unmatched node's cluster is the run of `span` exits from `first`.
     """
 
     first: Ints
-    count: Ints
+    span: Ints
     exits: Ints
     """For a region, how many exits it has."""
     chain: Ints
@@ -49,7 +49,7 @@ def squared_length(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, F
     return total, deaths, births
 
 
-@kernel
+@subroutine
 def crossing_loss(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, Floats]:
     """What crossing branches add to the squared length, with the times of `squared_length`."""
     partners_of_b = np.full(len(b.parents), -1)
@@ -73,10 +73,10 @@ def crossing_loss(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, Fl
     return loss, deaths, births
 
 
-@kernel
+@subroutine
 def _clusters(shape: Shape, partners: Ints) -> _Clusters:
     size = len(partners)
-    regions, first, count, exits = np.full(size, 0), np.full(size, 0), np.full(size, 0), np.full(size, 0)
+    regions, first, span, exits = np.full(size, 0), np.full(size, 0), np.full(size, 0), np.full(size, 0)
     chain, exit_chain, last_exit = np.full(size, 0), np.full(size, 0), np.full(size, 0)
     for u in range(1, size):
         parent = shape.parents[u]
@@ -86,13 +86,13 @@ def _clusters(shape: Shape, partners: Ints) -> _Clusters:
             exits[region] += 1
             exit_chain[u], last_exit[region] = last_exit[region], u
     for u in range(size - 1, 0, -1):
-        count[shape.parents[u]] += 1 if partners[u] >= 0 else count[u]
-        if partners[u] < 0 and 1 < count[u] < exits[regions[u]] and shape.squares[u] > 0:
+        span[shape.parents[u]] += 1 if partners[u] >= 0 else span[u]
+        if partners[u] < 0 and 1 < span[u] < exits[regions[u]] and shape.squares[u] > 0:
             chain[u], chain[regions[u]] = chain[regions[u]], u
-    return _Clusters(first, count, exits, chain, exit_chain, last_exit)
+    return _Clusters(first, span, exits, chain, exit_chain, last_exit)
 
 
-@kernel
+@subroutine
 def _follow(chain: Ints, region: int, squares: Floats) -> tuple[Ints, Floats]:
     count, node = 0, chain[region]
     while node:
@@ -105,7 +105,7 @@ def _follow(chain: Ints, region: int, squares: Floats) -> tuple[Ints, Floats]:
     return nodes, their_squares
 
 
-@kernel
+@subroutine
 def _crossing(a: _Clusters, b: _Clusters, partners: Ints, region: int, nodes_a: Ints, nodes_b: Ints) -> Flags:
     """Which clusters overlap with neither containing the other."""
     exits = a.exits[region]
@@ -118,8 +118,8 @@ def _crossing(a: _Clusters, b: _Clusters, partners: Ints, region: int, nodes_a: 
     inside = np.full(exits + 1, 0)  # how many of B's first k exits lie in the cluster of u
     for i, u in enumerate(nodes_a):
         for k in range(exits):
-            inside[k + 1] = inside[k] + (0 <= place_in_a[k] - a.first[u] < a.count[u])
+            inside[k + 1] = inside[k] + (0 <= place_in_a[k] - a.first[u] < a.span[u])
         for j, v in enumerate(nodes_b):
-            shared = inside[b.first[v] + b.count[v]] - inside[b.first[v]]
-            crossing[i, j] = 0 < shared < min(a.count[u], b.count[v])
+            shared = inside[b.first[v] + b.span[v]] - inside[b.first[v]]
+            crossing[i, j] = 0 < shared < min(a.span[u], b.span[v])
     return crossing

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.engine.spaces.assignment import best_pairing
 from treeviewer.engine.spaces.qed.crossings import crossing_loss
 from treeviewer.engine.spaces.qed.search import branch_gain
@@ -15,9 +15,7 @@ _UNRELATED, _SAME, _ABOVE, _BELOW, _LEFT, _RIGHT = range(6)
 def best_matching(a: Shape, b: Shape, ordered: bool, start: Ints, budget: int) -> tuple[Ints, bool]:
     """Improve on the matching `start`. Says also whether the search ended within `budget` steps."""
     heaviest_first = 1 + np.argsort(-a.squares[1:], kind="stable")
-    return _branch_and_bound(
-        a, b, _relations(a, ordered), _relations(b, ordered), heaviest_first, start, budget
-    )
+    return _branch_and_bound(a, b, _relations(a, ordered), _relations(b, ordered), heaviest_first, start, budget)
 
 
 def _relations(shape: Shape, ordered: bool) -> Ints:
@@ -71,14 +69,15 @@ def _branch_and_bound(
         if gain - loss > best_gain + tolerance:
             best, best_gain = partners.copy(), gain - loss
         if gain - loss + hope > best_gain + tolerance:
-            hope = best_pairing(open_gains[depth + 1, depth + 1 :], len(order) < 0)[0]
+            # A literal False would have numba compile the pairing a second time.
+            hope = best_pairing(open_gains[depth + 1, depth + 1 :], np.bool_(False))[0]  # type: ignore[arg-type]
         if gain - loss + hope > best_gain + tolerance:
             depth += 1
             gains[depth], losses[depth] = gain, loss
     return best, True
 
 
-@kernel
+@subroutine
 def _take_greatest(gains: Floats) -> int:
     """Strike out the greatest gain and return its place; -1 when none is left."""
     best = 0
@@ -91,10 +90,8 @@ def _take_greatest(gains: Floats) -> int:
     return best
 
 
-@kernel
-def _narrow(
-    open_gains: Floats, depth: int, order: Ints, relations_of_u: Ints, relations_b: Ints, v: int
-) -> float:
+@subroutine
+def _narrow(open_gains: Floats, depth: int, order: Ints, relations_of_u: Ints, relations_b: Ints, v: int) -> float:
     """Pass on the pairs that agree with matching u to v, and return the sum of each later node's best."""
     hope = 0.0
     for place in range(depth + 1, len(order)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.topology import child_counts, offsets_of
@@ -68,18 +68,11 @@ def frontiers_of(shape: Shape, quotas: tuple[int, ...]) -> Frontiers:
 
 
 @kernel
-def _cheapest_frontiers(
-    shape: Shape, forks: Ints, degrees: Ints, quotas: Ints
-) -> tuple[Ints, Ints, Ints, Floats]:
+def _cheapest_frontiers(shape: Shape, forks: Ints, degrees: Ints, quotas: Ints) -> tuple[Ints, Ints, Ints, Floats]:
     widest, room = len(quotas) - 1, 0
     for quota in quotas:
         room += quota * len(forks)
-    owners, sizes, members, squares = (
-        np.full(room, 0),
-        np.full(room, 0),
-        np.full((room, widest), 0),
-        np.zeros(room),
-    )
+    owners, sizes, members, squares = (np.full(room, 0), np.full(room, 0), np.full((room, widest), 0), np.zeros(room))
     # Candidates for one fork. Each opens only members from `resume` on, so none is listed twice.
     listed = np.full((_CANDIDATES, widest), 0)
     size, resume, cost = np.full(_CANDIDATES, 0), np.full(_CANDIDATES, 0), np.zeros(_CANDIDATES)
@@ -115,7 +108,7 @@ def _cheapest_frontiers(
     return owners[:kept], sizes[:kept], members[:kept], squares[:kept]
 
 
-@kernel
+@subroutine
 def open_member(shape: Shape, members: Ints, size: int, place: int, opened: Ints) -> int:
     """Write the frontier with the member at `place` replaced by its children, and return its size.
 
@@ -135,7 +128,7 @@ def open_member(shape: Shape, members: Ints, size: int, place: int, opened: Ints
     return size + degree - 1
 
 
-@kernel
+@subroutine
 def spread_frontier(shape: Shape, fork: int, wanted: int) -> Ints:
     """The children of a fork, the heaviest opened again and again until there are `wanted` of them."""
     members = np.full(shape.stops[fork] - fork, fork)

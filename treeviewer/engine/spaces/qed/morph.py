@@ -23,9 +23,7 @@ class Fate(IntEnum):
 class End:
     """One of the two trees, as the morph uses it."""
 
-    def __init__(
-        self, tree: Tree, clusters: Clusters, anchor: Ints, strands: Ints, lifetimes: Floats
-    ) -> None:
+    def __init__(self, tree: Tree, clusters: Clusters, anchor: Ints, strands: Ints, lifetimes: Floats) -> None:
         self.tree = tree
         self.clusters = clusters
         self.anchors = anchor
@@ -57,10 +55,7 @@ class Morph:
 
     def __init__(self, a: Tree, b: Tree, path: Path, ordered: bool) -> None:
         matched_a, matched_b = path.matches.T
-        clusters_a, clusters_b = (
-            Clusters(a.parents, matched_a, matched_b),
-            Clusters(b.parents, matched_b, matched_a),
-        )
+        clusters_a, clusters_b = (Clusters(a.parents, matched_a, matched_b), Clusters(b.parents, matched_b, matched_a))
         growing = np.flatnonzero(~clusters_b.matched)
         strands_b = clusters_b.partners.copy()
         strands_b[growing] = len(a) + np.arange(len(growing))
@@ -72,9 +67,7 @@ class Morph:
         self.branches_a = np.append(np.arange(len(a)), np.full(len(growing), -1))
         self.branches_b = np.append(clusters_a.partners, growing)
         """Each strand's branch in A and in B, or -1."""
-        self.fates = np.select(
-            [self.branches_b < 0, self.branches_a < 0], [Fate.SHRINKING, Fate.GROWING], Fate.MATCHED
-        )
+        self.fates = np.select([self.branches_b < 0, self.branches_a < 0], [Fate.SHRINKING, Fate.GROWING], Fate.MATCHED)
         self.cluster_sizes = self.of_strands(clusters_a.sizes, clusters_b.sizes)
         self.above_in_a = self.of_strands(a.parents, anchors_b)
         self.above_in_b = self.of_strands(anchors_a, b.parents)
@@ -120,9 +113,7 @@ class Morph:
 
     def strand_scales(self, t: float) -> tuple[Floats, Floats]:
         """How much of its curve in A, and of its curve in B, each strand has."""
-        return np.append(self.a.scales(t), 0)[self.branches_a], np.append(self.b.scales(1 - t), 0)[
-            self.branches_b
-        ]
+        return np.append(self.a.scales(t), 0)[self.branches_a], np.append(self.b.scales(1 - t), 0)[self.branches_b]
 
     def _samples(self) -> tuple[Ints, Floats]:
         strands = np.concatenate([end.strands[end.tree.point_branches] for end in (self.a, self.b)])

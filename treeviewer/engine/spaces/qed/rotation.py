@@ -24,15 +24,13 @@ class Fit(NamedTuple):
 def refined(moving: Tree, fixed: Tree, rotation: Floats, rounds: int) -> Fit:
     """Alternate between the best matching for a rotation and the best rotation for a matching."""
     mover, target = side_of(moving), side_of(fixed)
-    partners = np.empty(0, np.int64)
+    partners: Ints = np.empty(0, np.int64)
     for _ in range(rounds):
         previous, partners = partners, good_matching(_turned(mover, rotation), target, False, unwatched)
         matched = 1 + np.flatnonzero(partners[1:] >= 0)
         if np.array_equal(previous, partners) or not len(matched):
             break
-        rotation = _superposing(
-            mover.shape.attributes[matched], target.shape.attributes[partners[matched]], rotation
-        )
+        rotation = _superposing(mover.shape.attributes[matched], target.shape.attributes[partners[matched]], rotation)
     matches = np.stack([mover.shape.branches[matched], target.shape.branches[partners[matched]]], axis=1)
     return Fit(squared_length(_turned(mover, rotation).shape, target.shape, partners)[0], rotation, matches)
 
@@ -49,15 +47,8 @@ def axis_turns(dimension: int) -> list[Floats]:
     """Rotations spread evenly: the 24 of a cube, or every 30° in the plane."""
     if dimension == 2:
         angles = np.radians(np.arange(0, 360, 30))
-        return [
-            np.array([[cos, sin], [-sin, cos]])
-            for cos, sin in zip(np.cos(angles), np.sin(angles), strict=True)
-        ]
-    turns = (
-        np.eye(3)[list(axes)] * signs
-        for axes in permutations(range(3))
-        for signs in product((1, -1), repeat=3)
-    )
+        return [np.array([[cos, sin], [-sin, cos]]) for cos, sin in zip(np.cos(angles), np.sin(angles), strict=True)]
+    turns = (np.eye(3)[list(axes)] * signs for axes in permutations(range(3)) for signs in product((1, -1), repeat=3))
     return [turn for turn in turns if np.linalg.det(turn) > 0]
 
 

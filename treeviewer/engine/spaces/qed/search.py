@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.jit import kernel
+from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.engine.spaces.assignment import best_pairing
 from treeviewer.engine.spaces.qed.frontiers import Frontiers, spread_frontier
 from treeviewer.engine.spaces.qed.programs import Programs, programs_up_to
@@ -60,10 +60,7 @@ class _Gathered(NamedTuple):
 
 def good_matching(a: Side, b: Side, ordered: bool, progress: Progress) -> Ints:
     """Each node of A's partner in B, or -1."""
-    nodes, forks = (
-        (len(a.shape.parents), len(b.shape.parents)),
-        (len(a.frontiers.forks), len(b.frontiers.forks)),
-    )
+    nodes, forks = ((len(a.shape.parents), len(b.shape.parents)), (len(a.frontiers.forks), len(b.frontiers.forks)))
     scale = 1 / max(a.shape.weights[0] + b.shape.weights[0], 1e-300)
     tables = _Tables(
         np.empty(nodes, np.float32), np.empty(forks, np.float32), np.empty(forks, np.int32), scale, ordered
@@ -104,7 +101,7 @@ def _fill_rows(
         _fill_subtree_row(a, b, attributes_b, tables, u)
 
 
-@kernel
+@subroutine
 def _pair_frontiers(
     a: Frontiers,
     b: Frontiers,
@@ -133,33 +130,27 @@ def _pair_frontiers(
                 for step in range(programs.offsets[program], programs.offsets[program + 1]):
                     fresh = target != _index(steps[step, 0] * _LANES)
                     target, source = _index(steps[step, 0] * _LANES), _index(steps[step, 1] * _LANES)
-                    gain = _index(
-                        row_starts[steps[step, 2]] + b.column_offsets[size] + steps[step, 3] * count + block
-                    )
+                    gain = _index(row_starts[steps[step, 2]] + b.column_offsets[size] + steps[step, 3] * count + block)
                     if fresh:
                         for lane in range(lanes):
                             values[target + lane] = values[source + lane] + rows[gain + lane]
                     else:
                         for lane in range(lanes):
                             total = values[source + lane] + rows[gain + lane]
-                            values[target + lane] = (
-                                total if total > values[target + lane] else values[target + lane]
-                            )
+                            values[target + lane] = total if total > values[target + lane] else values[target + lane]
                 for lane in range(lanes):
                     other = _index(first + block) + lane
                     net = values[target + lane] - collapsed * losses[other]
                     best_rank[other] = rank if net > best[other] else best_rank[other]
                     best[other] = max(net, best[other])
     forest, choices = tables.forest[fork], tables.choices[fork]
-    for other in range(len(best)):
-        owner = _index(b.owners[other])
-        choices[owner] = (
-            other * _PER_FORK + best_rank[other] if best[other] > forest[owner] else choices[owner]
-        )
-        forest[owner] = max(best[other], forest[owner])
+    for theirs in range(len(best)):
+        owner = _index(b.owners[theirs])
+        choices[owner] = theirs * _PER_FORK + best_rank[theirs] if best[theirs] > forest[owner] else choices[owner]
+        forest[owner] = max(best[theirs], forest[owner])
 
 
-@kernel
+@subroutine
 def _gather(gathered: _Gathered, subtree: Floats, columns: Ints, node: int) -> int:
     """The slot that holds a node's row, filled in place of the one least recently used if need be."""
     slot = gathered.slot_of[node]
@@ -177,7 +168,7 @@ def _gather(gathered: _Gathered, subtree: Floats, columns: Ints, node: int) -> i
     return slot
 
 
-@kernel
+@subroutine
 def _pair_wide_forks(a: Side, b: Side, tables: _Tables, fork: int) -> None:
     """Where either fork has more children than a program takes, solve the assignment on its own."""
     widest, degree, degrees_b = a.frontiers.members.shape[1], a.frontiers.degrees[fork], b.frontiers.degrees
@@ -190,7 +181,7 @@ def _pair_wide_forks(a: Side, b: Side, tables: _Tables, fork: int) -> None:
                     tables.forest[fork, other], tables.choices[fork, other] = total, choice
 
 
-@kernel
+@subroutine
 def _chosen_members(a: Side, b: Side, fork: int, other: int, choice: int) -> tuple[Ints, Ints]:
     if choice >= 0:
         mine = a.frontiers.by_owner[a.frontiers.owner_offsets[fork] + choice % _PER_FORK]
@@ -200,16 +191,14 @@ def _chosen_members(a: Side, b: Side, fork: int, other: int, choice: int) -> tup
             b.frontiers.members[theirs, : b.frontiers.sizes[theirs]],
         )
     # Only the narrower fork spreads, and what collapses on one side alone crosses nothing.
-    wanted = min(max(a.frontiers.degrees[fork], b.frontiers.degrees[other]), _WIDEST_SPREAD) * (
-        choice == _SPREAD
-    )
+    wanted = min(max(a.frontiers.degrees[fork], b.frontiers.degrees[other]), _WIDEST_SPREAD) * (choice == _SPREAD)
     return (
         spread_frontier(a.shape, a.frontiers.forks[fork], wanted),
         spread_frontier(b.shape, b.frontiers.forks[other], wanted),
     )
 
 
-@kernel
+@subroutine
 def _pair_members(tables: _Tables, members_a: Ints, members_b: Ints) -> tuple[float, Ints]:
     gains = np.zeros((len(members_a), len(members_b)))
     for row, u in enumerate(members_a):
@@ -218,7 +207,7 @@ def _pair_members(tables: _Tables, members_a: Ints, members_b: Ints) -> tuple[fl
     return best_pairing(gains, tables.ordered)
 
 
-@kernel
+@subroutine
 def _skip_forks(a: Side, b: Side, tables: _Tables, fork: int) -> None:
     forest, choices = tables.forest[fork], tables.choices[fork]
     u = a.frontiers.forks[fork]
@@ -237,7 +226,7 @@ def _skip_forks(a: Side, b: Side, tables: _Tables, fork: int) -> None:
         forest[above] = max(forest[other], forest[above])
 
 
-@kernel
+@subroutine
 def _fill_subtree_row(a: Side, b: Side, attributes_b: Floats, tables: _Tables, u: int) -> None:
     row = tables.subtree[u]
     row.fill(0)
@@ -285,7 +274,7 @@ def _trace_back(a: Side, b: Side, tables: _Tables) -> Ints:
     return partners
 
 
-@kernel
+@subroutine
 def branch_gain(a: Shape, b: Shape, u: int, v: int) -> float:
     """What matching two branches saves on shrinking one and growing the other."""
     gain = 0.0
@@ -294,13 +283,13 @@ def branch_gain(a: Shape, b: Shape, u: int, v: int) -> float:
     return gain
 
 
-@kernel
+@subroutine
 def _forest_gain(a: Side, b: Side, tables: _Tables, u: int, v: int) -> float:
     fork, other = a.frontiers.fork_of[u], b.frontiers.fork_of[v]
     return tables.forest[fork, other] if min(fork, other) >= 0 else 0.0
 
 
-@kernel
+@subroutine
 def _forks_that_pair(a: Side, b: Side, tables: _Tables, u: int, v: int) -> tuple[int, int]:
     """Follow the skips of `forest[u, v]` down to the forks whose frontiers are paired; -1 if none are."""
     gain = _forest_gain(a, b, tables, u, v)
@@ -320,7 +309,7 @@ def _forks_that_pair(a: Side, b: Side, tables: _Tables, u: int, v: int) -> tuple
     return -1, -1
 
 
-@kernel
+@subroutine
 def _nodes_that_pair(a: Side, b: Side, tables: _Tables, u: int, v: int) -> tuple[int, int]:
     """Follow the skips of `subtree[u, v]` down to the nodes that face each other."""
     while True:

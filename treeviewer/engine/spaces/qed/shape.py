@@ -47,6 +47,4 @@ def shape_of(tree: Tree, ordered: bool) -> Shape:
     # Sorting siblings by their shape makes the search independent of the order in which they were stored.
     order = preorder(parents) if ordered else preorder(parents, weights, *attributes[:, -3:].T)
     stops = np.arange(len(order)) + sum_below(parents, np.ones(len(order), np.int64))[order]
-    return Shape(
-        renumbered(parents, order), stops, attributes[order], squares[order], weights[order], order - 1
-    )
+    return Shape(renumbered(parents, order), stops, attributes[order], squares[order], weights[order], order - 1)

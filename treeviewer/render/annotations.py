@@ -1,0 +1,140 @@
+"""What is written over a view, as plain shapes that the window and the movie writer both draw."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeviewer.model.frame import Frame
+from treeviewer.render.camera import Camera, Size
+from treeviewer.render.colouring import Legend
+from treeviewer.render.figures import has_radii
+from treeviewer.render.stage import Role, Stage
+from treeviewer.render.theme import COLOUR_A, COLOUR_B, Theme, rgb
+from treeviewer.study.summary import caveats
+
+_EDGE = 12
+_ROW = 17
+_LETTER = 0.62  # a generous mean letter width, as a share of the type size
+_SIDE_COLOURS = {Role.A: COLOUR_A, Role.B: COLOUR_B}
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float
+    """The middle of the line."""
+    text: str
+    colour: str
+    size: int = 12
+    anchor: float = 0
+    """Where x lies in the text: 0 at its left, 1 at its right."""
+
+
+@dataclass(frozen=True)
+class Line:
+    start: tuple[float, float]
+    end: tuple[float, float]
+    colour: str
+    width: float
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str
+
+
+Mark = Text | Line | Box
+
+
+def view_marks(
+    stage: Stage, roles: Sequence[Role], t: float, camera: Camera, size: Size, theme: Theme, *, key: bool
+) -> list[Mark]:
+    """The caption, scale bar and orientation marker of a view that shows `roles`; with `key`, its legend too."""
+    frame = stage.trees[-1 if roles[0] is Role.B else 0].frame
+    marks = [*_caption(stage, roles, t, size, theme), *_scale_bar(camera, frame.unit, size, theme)]
+    marks += _orientation(camera, frame, stage.flat, size, theme)
+    if key and stage.legend and len(roles) == 1:
+        marks += _legend(stage.legend, size, theme)
+    return marks
+
+
+def fitted(text: str, width: float, size: int = 12) -> str:
+    """The text on one line, shortened in the middle if need be."""
+    text, room = " ".join(text.split()), max(int(width / (_LETTER * size)), 5)
+    return text if len(text) <= room else f"{text[: room // 2]}…{text[-((room - 1) // 2) :]}"
+
+
+def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: Theme) -> Iterator[Mark]:
+    y, width = _EDGE + 9, size[0] - 2 * _EDGE
+    for role in roles:
+        if role is Role.MORPH:
+            yield Text(_EDGE, y, f"t = {t:.2f}", theme.text, 15)
+            said = ["interpolated"] * (0 < t < 1 or any(tree.interpolated for tree in stage.trees))
+            said += ["synthetic"] * any(tree.synthetic for tree in stage.trees)
+            width -= 110  # room for the legend
+        else:
+            tree = stage.trees[role is Role.B]
+            yield from side_badge(role, _EDGE, y)
+            yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
+            said = caveats(tree) + ["nominal radii"] * (not has_radii(tree))
+            said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
+        if said:
+            y += _ROW + 2
+            yield Text(_EDGE, y, fitted(", ".join(said), width, 11), theme.muted, 11)
+        y += _ROW + 6
+
+
+def side_badge(role: Role, x: float, y: float) -> Iterator[Mark]:
+    yield Box(x, y - 9, 18, 18, _SIDE_COLOURS[role])
+    yield Text(x + 9, y, role.value, "#12161c", 13, anchor=0.5)
+
+
+def _scale_bar(camera: Camera, unit: str, size: Size, theme: Theme) -> Iterator[Mark]:
+    scale = camera.pixels_per_unit(size)
+    longest = min(size[0] / 3, 140) / scale
+    decade = 10 ** np.floor(np.log10(longest))
+    length = decade * max(step for step in (1, 2, 5) if step == 1 or step * decade <= longest)
+    yield Box(_EDGE, size[1] - _EDGE - 3, length * scale, 3, theme.text)
+    yield Text(_EDGE, size[1] - _EDGE - 14, f"{length:,g} {unit}", theme.text)
+
+
+def _orientation(camera: Camera, frame: Frame, flat: bool, size: Size, theme: Theme) -> Iterator[Mark]:
+    arm = 12 if min(size) < 400 else 22
+    centre = np.array(size) - _EDGE - arm - 8
+    names = (("L", "R"), ("P", "A"), ("S", "I")) if frame.patient else (("x",), ("y",), ("z",))
+    for axis, ends in enumerate(names[: 2 if flat else 3]):
+        for sign, name in zip((1, -1), ends, strict=False):
+            right, up, towards = sign * camera.rotation[:, axis]
+            direction = np.array([right, -up])
+            if abs(towards) > 0.93:  # seen end on, its letter would lie on the others
+                continue
+            colour = theme.text if towards > -0.2 else theme.muted
+            yield Line(tuple(centre), tuple(centre + arm * direction), colour, 1.2)
+            x, y = centre + arm * direction + 9 * direction / np.linalg.norm(direction)
+            yield Text(x, y, name, colour, 11, anchor=0.5)
+
+
+def _legend(legend: Legend, size: Size, theme: Theme) -> Iterator[Mark]:
+    right, top, width = size[0] - _EDGE, _EDGE + 9 + _ROW, size[0] / 3
+    yield Text(right, _EDGE + 9, fitted(legend.title, width), theme.text, anchor=1)
+    if legend.continuous:
+        height, channels = 96, np.array([rgb(colour) for colour in legend.colours]).T
+        for row in range(0, height, 2):
+            place = (1 - row / (height - 2)) * (len(legend.colours) - 1)
+            colour = bytes(round(np.interp(place, range(len(channel)), channel)) for channel in channels)
+            yield Box(right - 11, top - 2 + row, 11, 2, f"#{colour.hex()}")
+        for label, y in zip(legend.labels, (top + height - 7, top + 3), strict=True):
+            yield Text(right - 17, y, label, theme.muted, 11, anchor=1)
+        return
+    room = max((size[1] - top - 100) // _ROW, 2)
+    shown = len(legend.labels) if len(legend.labels) <= room else room - 1
+    for row, (label, swatch) in enumerate(zip(legend.labels[:shown], legend.colours, strict=False)):
+        yield Box(right - 11, top + row * _ROW - 4, 11, 11, swatch)
+        yield Text(right - 17, top + row * _ROW + 1, fitted(label, width, 11), theme.muted, 11, anchor=1)
+    if shown < len(legend.labels):
+        yield Text(right, top + shown * _ROW + 1, f"and {len(legend.labels) - shown:,} more", theme.muted, 11, anchor=1)

@@ -1,0 +1,81 @@
+"""A parallel camera, so that one scale bar holds at every depth."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from treeviewer.model.arrays import Floats
+
+Size = tuple[int, int]
+_MARGIN = 1.2
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    letter: str
+    anatomical: str
+    axis: str
+    towards_viewer: tuple[int, int, int]
+    up: tuple[int, int, int]
+
+    @property
+    def rotation(self) -> Floats:
+        return np.array([np.cross(self.up, self.towards_viewer), self.up, self.towards_viewer], float)
+
+
+VIEWPOINTS = {
+    view.anatomical: view
+    for view in (
+        Viewpoint("A", "anterior", "−y", (0, -1, 0), (0, 0, 1)),
+        Viewpoint("P", "posterior", "+y", (0, 1, 0), (0, 0, 1)),
+        Viewpoint("L", "left", "+x", (1, 0, 0), (0, 0, 1)),
+        Viewpoint("R", "right", "−x", (-1, 0, 0), (0, 0, 1)),
+        Viewpoint("S", "superior", "+z", (0, 0, 1), (0, -1, 0)),
+        Viewpoint("I", "inferior", "−z", (0, 0, -1), (0, -1, 0)),
+    )
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Views of any size can share one: each shows `half_extent` around `centre`, and more on its longer side."""
+
+    rotation: Floats
+    """Rows: right, up, and towards the viewer."""
+    centre: Floats
+    half_extent: Floats
+
+    @classmethod
+    def framing(cls, points: Floats, rotation: Floats) -> Self:
+        seen = points @ rotation.T
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        half_extent = np.maximum((high - low)[:2], 0.2 * (high - low).max() or 1.0) / 2
+        return cls(rotation, (low + high) / 2 @ rotation, _MARGIN * half_extent)
+
+    def widened(self, factor: float) -> Self:
+        return replace(self, half_extent=factor * self.half_extent)
+
+    def pixels_per_unit(self, size: Size) -> float:
+        return float(min(np.divide(size, 2 * self.half_extent)))
+
+    def project(self, points: Floats, size: Size) -> Floats:
+        """(n, 3) Pixels from the left, from the top, and towards the viewer."""
+        scale = self.pixels_per_unit(size)
+        return (points - self.centre) @ self.rotation.T * (scale, -scale, scale) + (size[0] / 2, size[1] / 2, 0)
+
+    def turned(self, rightwards: float, downwards: float) -> Self:
+        """The near side of the scene follows a drag, by these angles in radians."""
+        cos, sin = np.cos([rightwards, downwards]), np.sin([rightwards, downwards])
+        yaw = np.array([[cos[0], 0, sin[0]], [0, 1, 0], [-sin[0], 0, cos[0]]])
+        pitch = np.array([[1, 0, 0], [0, cos[1], -sin[1]], [0, sin[1], cos[1]]])
+        return replace(self, rotation=pitch @ yaw @ self.rotation)
+
+    def panned(self, rightwards: float, downwards: float, size: Size) -> Self:
+        shift = (downwards * self.rotation[1] - rightwards * self.rotation[0]) / self.pixels_per_unit(size)
+        return replace(self, centre=self.centre + shift)
+
+    def zoomed(self, factor: float, about: tuple[float, float], size: Size) -> Self:
+        """Magnify, keeping what lies under the pixel `about` in place."""
+        x, y = about[0] - size[0] / 2, about[1] - size[1] / 2
+        return self.panned(-x, -y, size).widened(1 / factor).panned(x, y, size)

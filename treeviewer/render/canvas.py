@@ -1,0 +1,176 @@
+"""Drawing layers into pixels with VTK, off screen."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import VTK_TYPE_INT32, vtkPoints, vtkUnsignedCharArray
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
+from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer
+
+from treeviewer.model.arrays import Ints
+from treeviewer.render.camera import Camera, Size
+from treeviewer.render.figures import Figure
+from treeviewer.render.opengl import offscreen_window, require_opengl
+from treeviewer.render.stage import Layer
+from treeviewer.render.theme import rgb
+from treeviewer.render.tubes import Detail, TubeMesh
+
+Pixels = NDArray[np.uint8]
+"""(rows, columns, 4) RGBA, the top row first."""
+
+
+class Canvas:
+    """One OpenGL context for all views. Each picture uses only the corner of it that it needs."""
+
+    def __init__(self) -> None:
+        require_opengl()
+        self._window = offscreen_window()
+        self._renderer = vtkRenderer()
+        self._renderer.SetBackgroundAlpha(1)
+        self._renderer.GetActiveCamera().ParallelProjectionOn()
+        self._window.AddRenderer(self._renderer)
+        lights = vtkLightKit()
+        lights.SetKeyLightIntensity(0.85)
+        lights.SetKeyLightAngle(35, -20)
+        for set_warmth in (lights.SetKeyLightWarmth, lights.SetFillLightWarmth):
+            set_warmth(0.5)  # white, so that colours match the legend
+        lights.AddLightsToRenderer(self._renderer)
+        self._bodies: WeakKeyDictionary[Figure, dict[Detail, _Body]] = WeakKeyDictionary()
+        self._shown: list[_Body] = []
+
+    def draw(
+        self,
+        layers: Sequence[Layer],
+        t: float,
+        camera: Camera,
+        size: Size,
+        *,
+        detail: Detail,
+        background: str,
+        flat: bool,
+    ) -> Pixels:
+        bodies = [self._body(layer.figure, detail) for layer in layers]
+        for body, layer in zip(bodies, layers, strict=True):
+            body.update(layer, t if layer.figure.moves else 0, flat)
+        self._show_only(bodies)
+        self._aim(camera, size, max((layer.figure.extent for layer in layers), default=1))
+        self._renderer.SetBackground(*np.divide(rgb(background), 255))
+        self._window.Render()
+        pixels = vtkUnsignedCharArray()
+        self._window.GetRGBACharPixelData(0, 0, size[0] - 1, size[1] - 1, False, pixels)
+        return vtk_to_numpy(pixels).reshape(size[1], size[0], 4)[::-1].copy()
+
+    def close(self) -> None:
+        self._window.Finalize()
+
+    def _body(self, figure: Figure, detail: Detail) -> "_Body":
+        bodies = self._bodies.setdefault(figure, {})
+        if detail not in bodies:
+            bodies[detail] = _Body(figure.mesh(detail))
+            self._shown.append(bodies[detail])
+            for part in bodies[detail].parts:
+                self._renderer.AddActor(part.actor)
+        return bodies[detail]
+
+    def _show_only(self, bodies: Sequence["_Body"]) -> None:
+        """Actors are hidden and not removed, which would discard their buffers. Those of dead figures go."""
+        alive = [body for of_figure in self._bodies.values() for body in of_figure.values()]
+        for body in self._shown:
+            for part in body.parts:
+                part.actor.SetVisibility(body in bodies)
+                if body not in alive:
+                    self._renderer.RemoveActor(part.actor)
+        self._shown = alive
+
+    def _aim(self, camera: Camera, size: Size, extent: float) -> None:
+        room = self._window.GetSize()
+        if size[0] > room[0] or size[1] > room[1]:
+            # Resizing is slow, so the window only grows, and by large steps.
+            room = [max(have, -(-need // 256) * 256) for have, need in zip(room, size, strict=True)]
+            self._window.SetSize(*room)
+        self._renderer.SetViewport(0, 0, size[0] / room[0], size[1] / room[1])
+        depth = 2 * extent + float(np.linalg.norm(camera.centre))
+        lens = self._renderer.GetActiveCamera()
+        lens.SetPosition(*(camera.centre + 2 * depth * camera.rotation[2]))
+        lens.SetFocalPoint(*camera.centre)
+        lens.SetViewUp(*camera.rotation[1])
+        lens.SetParallelScale(size[1] / 2 / camera.pixels_per_unit(size))
+        lens.SetClippingRange(depth, 3 * depth)
+
+
+class _Part:
+    """A VTK actor whose arrays are ours to change in place."""
+
+    def __init__(self, samples: Ints, lit: bool) -> None:
+        self.samples = samples
+        self.vertices = np.zeros((len(samples), 3), np.float32)
+        self.normals = np.zeros((len(samples) * lit, 3), np.float32)
+        self.colours = np.zeros(len(samples), np.uint32)
+        self.data = vtkPolyData()
+        self.data.SetPoints(vtkPoints())
+        self.data.GetPoints().SetData(numpy_to_vtk(self.vertices))
+        self.data.GetPointData().SetScalars(numpy_to_vtk(self.colours.view(np.uint8).reshape(-1, 4)))
+        if lit:
+            self.data.GetPointData().SetNormals(numpy_to_vtk(self.normals))
+        mapper = vtkPolyDataMapper()
+        mapper.SetInputData(self.data)
+        mapper.StaticOn()
+        self.actor = vtkActor()
+        self.actor.SetMapper(mapper)
+        self.actor.ForceOpaqueOn()
+        look = self.actor.GetProperty()
+        look.BackfaceCullingOn()
+        look.SetLighting(lit)
+
+    def shade(self, flat: bool) -> None:
+        look = self.actor.GetProperty()
+        look.SetAmbient(1 if flat else 0.28)
+        look.SetDiffuse(0 if flat else 0.78)
+        look.SetSpecular(0 if flat else 0.25)
+        look.SetSpecularPower(30)
+
+    def moved(self) -> None:
+        self.data.GetPoints().Modified()
+        if len(self.normals):
+            self.data.GetPointData().GetNormals().Modified()
+
+
+class _Body:
+    """A figure at one level of detail: its tubes, and its lines."""
+
+    def __init__(self, mesh: TubeMesh) -> None:
+        self._mesh = mesh
+        self._tubes, self._lines = _Part(mesh.vertex_samples, lit=True), _Part(mesh.line_samples, lit=False)
+        self._tubes.data.SetPolys(_cells(np.arange(0, len(mesh.triangles) + 1, 3), mesh.triangles))
+        self._lines.data.SetLines(_cells(mesh.line_offsets, np.arange(len(mesh.line_samples))))
+        self.parts = [part for part in (self._tubes, self._lines) if len(part.samples)]
+        self._t: float | None = None
+        self._colours: object = None
+
+    def update(self, layer: Layer, t: float, flat: bool) -> None:
+        if t != self._t:
+            points, radii = layer.figure.pose(t)
+            self._mesh.place(points, radii, self._tubes.vertices, self._tubes.normals)
+            self._lines.vertices[:] = points.take(self._lines.samples, axis=0)
+            for part in self.parts:
+                part.moved()
+        if t != self._t or layer.colours is not self._colours:
+            rgba = np.full((len(layer.colours[0]), 4), 255, np.uint8)
+            rgba[:, :3] = (1 - t) * layer.colours[0] + t * layer.colours[1] + 0.5
+            for part in self.parts:
+                rgba.view(np.uint32).take(part.samples, out=part.colours, mode="clip")
+                part.data.GetPointData().GetScalars().Modified()
+        self._t, self._colours = t, layer.colours
+        self._tubes.shade(flat)
+
+
+def _cells(offsets: Ints, corners: Ints) -> Any:
+    cells = vtkCellArray()
+    cells.SetData(
+        *(numpy_to_vtk(array.astype(np.int32), deep=True, array_type=VTK_TYPE_INT32) for array in (offsets, corners))
+    )
+    return cells

@@ -1,0 +1,146 @@
+"""The ways to colour branches. A and B always share one scale."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.morph import Morph
+from treeviewer.model.arrays import Column, Floats, Ints
+from treeviewer.model.tree import Tree
+from treeviewer.render.subtrees import carried_subtrees, main_subtrees
+from treeviewer.render.theme import CLASSES, COLOUR_A, COLOUR_B, NEUTRAL, RAMP, rgb
+
+DEFAULT_COLOURING = "generation"
+_ATTRIBUTE = "attribute:"
+
+
+@dataclass(frozen=True)
+class Legend:
+    title: str
+    labels: tuple[str, ...]
+    colours: tuple[str, ...]
+    continuous: bool = False
+    """The colours are a ramp from the first label to the last, not one for each label."""
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    colours: list[Floats]
+    """For each tree, (points, 3) from 0 to 255."""
+    legend: Legend
+
+
+@dataclass(frozen=True)
+class Colouring:
+    title: str
+    paint: Callable[[Sequence[Tree], Morph | None], Paint]
+
+
+def colourings(trees: Sequence[Tree]) -> dict[str, Colouring]:
+    """Those that apply to these trees, by name."""
+    table = {"generation": Colouring("Generation", _by_generation)}
+    if any(tree.radii is not None for tree in trees):
+        table["radius"] = Colouring("Radius", _by_radius)
+    table["subtree"] = Colouring("Subtree", _by_subtree)
+    table["matching"] = Colouring("Matched, shrinking, growing", _by_matching)
+    table["tree"] = Colouring("A and B", _by_tree)
+    for tree in trees:
+        for name in (*tree.attributes, *(name for name, values in tree.point_attributes.items() if values.ndim == 1)):
+            key = _ATTRIBUTE + name if name in _BUILT_IN else name
+            table[key] = Colouring(name, partial(_by_attribute, name))
+    return table
+
+
+_BUILT_IN = ("generation", "radius", "subtree", "matching", "tree")
+
+
+def _by_generation(trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    return _ramp("Generation", [tree.generations[tree.point_branches] for tree in trees])
+
+
+def _by_radius(trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    radii = [np.full(len(tree.points), np.nan) if tree.radii is None else tree.radii for tree in trees]
+    return _ramp(f"Radius ({trees[0].frame.unit})", radii)
+
+
+def _by_subtree(trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    groups = [main_subtrees(tree) for tree in (trees[:1] if morph else trees)]
+    if morph:
+        groups.append(carried_subtrees(groups[0], morph))
+    colours = (*CLASSES, NEUTRAL)
+    legend = Legend("One colour a subtree", ("trunk",), (NEUTRAL,))
+    return Paint(
+        [_picked(colours, group[tree.point_branches]) for tree, group in zip(trees, groups, strict=True)], legend
+    )
+
+
+def _by_matching(trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    colours = (NEUTRAL, COLOUR_A, COLOUR_B)
+    fates = (
+        [~morph.a.clusters.matched * 1, ~morph.b.clusters.matched * 2]
+        if morph
+        else [np.zeros(len(tree), int) for tree in trees]
+    )
+    legend = Legend("From A to B", ("matched", "shrinking (only in A)", "growing (only in B)"), colours)
+    return Paint([_picked(colours, fate[tree.point_branches]) for tree, fate in zip(trees, fates, strict=True)], legend)
+
+
+def _by_tree(trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    colours = (COLOUR_A, COLOUR_B)[: len(trees)]
+    painted = [_picked(colours, np.full(len(tree.points), side)) for side, tree in enumerate(trees)]
+    return Paint(painted, Legend("Tree", ("A", "B")[: len(trees)], colours))
+
+
+def _by_attribute(name: str, trees: Sequence[Tree], morph: Morph | None) -> Paint:
+    columns = [_at_points(tree, name) for tree in trees]
+    present = [column for column in columns if column is not None]
+    if all(column.dtype.kind in "fiub" for column in present):
+        numbers = np.unique(np.concatenate(present).astype(float))
+        if len(numbers) > len(CLASSES) or (numbers != numbers.round()).any():
+            filled = [
+                np.full(len(tree.points), np.nan) if column is None else column
+                for tree, column in zip(trees, columns, strict=True)
+            ]
+            return _ramp(name, filled)
+        labels = np.array([f"{number:.0f}" for number in numbers])
+        codes = [None if column is None else np.searchsorted(numbers, column) for column in columns]
+    else:
+        labels = np.setdiff1d(np.concatenate([column.astype(str) for column in present]), [""])
+        codes = [
+            None
+            if column is None
+            else np.where(column.astype(str) == "", -1, np.searchsorted(labels, column.astype(str)))
+            for column in columns
+        ]
+    colours = tuple(CLASSES[index % len(CLASSES)] for index in range(len(labels)))
+    painted = [
+        _picked((*colours, NEUTRAL), np.full(len(tree.points), -1) if code is None else code)
+        for tree, code in zip(trees, codes, strict=True)
+    ]
+    return Paint(painted, Legend(name, tuple(labels.tolist()), colours))
+
+
+def _at_points(tree: Tree, name: str) -> Column | None:
+    if name in tree.attributes:
+        return tree.attributes[name][tree.point_branches]
+    values = tree.point_attributes.get(name)
+    return values if values is not None and values.ndim == 1 else None
+
+
+def _ramp(title: str, columns: Sequence[Column]) -> Paint:
+    finite = np.concatenate([column[np.isfinite(column)] for column in columns]).astype(float)
+    low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgb(colour) for colour in RAMP]).T
+    painted = []
+    for column in columns:
+        shares = (column - low) / (high - low or 1)
+        colours = np.stack([np.interp(shares, stops, channel) for channel in channels], axis=1)
+        painted.append(np.where(np.isfinite(shares)[:, None], colours, rgb(NEUTRAL)))
+    labels = tuple(f"{value:,.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.3g}" for value in (low, high))
+    return Paint(painted, Legend(title, labels, RAMP, continuous=True))
+
+
+def _picked(colours: Sequence[str], codes: Ints) -> Floats:
+    return np.array([rgb(colour) for colour in colours], float)[codes]

@@ -1,0 +1,74 @@
+"""A tree or a morph, ready to be drawn. This is plain numpy, so it can be built in any thread."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.morph import Morph
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.curves import in_space
+from treeviewer.model.topology import sum_below
+from treeviewer.model.tree import Tree
+from treeviewer.render.tubes import AT_REST, IN_MOTION, Detail, TubeMesh
+
+_HAIRLINE = 1 / 1500  # a radius, as a share of the figure's extent
+
+
+class Pose(NamedTuple):
+    points: Floats
+    radii: Floats
+
+
+class Figure:
+    """Strands, each a run of samples, whose pose may depend on time."""
+
+    def __init__(self, offsets: Ints, pose: Callable[[float], Pose], moves: bool) -> None:
+        self.offsets = offsets
+        self.moves = moves
+        self.pose = lru_cache(maxsize=2)(pose)
+        poses = [pose(t) for t in ((0, 1) if moves else (0,))]
+        self.extent = max(float(np.ptp(points, axis=0).max()) + float(radii.max()) for points, radii in poses)
+        widest = np.max([radii for _, radii in poses], axis=0)
+        self._calibres = np.add.reduceat(widest, offsets[:-1]) / np.diff(offsets)
+        self._meshes: dict[Detail, TubeMesh] = {}
+
+    def mesh(self, detail: Detail) -> TubeMesh:
+        if detail not in self._meshes:
+            self._meshes[detail] = TubeMesh(
+                self.offsets, self._calibres, self._calibres < _HAIRLINE * self.extent, detail
+            )
+        return self._meshes[detail]
+
+    def build_meshes(self) -> None:
+        """Do now, in the background, what drawing would otherwise do on first use."""
+        self.mesh(AT_REST)
+        self.mesh(IN_MOTION)
+
+
+def still_figure(tree: Tree, origin: Floats) -> Figure:
+    pose = Pose(in_space(tree.points) - origin, drawn_radii(tree))
+    return Figure(tree.offsets, lambda t: pose, moves=False)
+
+
+def morph_figure(morph: Morph, origin_a: Floats, origin_b: Floats) -> Figure:
+    radii = morph.carried(drawn_radii(morph.a.tree), drawn_radii(morph.b.tree))
+
+    def pose(t: float) -> Pose:
+        return Pose(morph.points(t) - ((1 - t) * origin_a + t * origin_b), morph.radii(radii, t))
+
+    return Figure(morph.offsets, pose, moves=True)
+
+
+def has_radii(tree: Tree) -> bool:
+    return tree.radii is not None and bool(tree.radii.any())
+
+
+def drawn_radii(tree: Tree) -> Floats:
+    """The tree's radii or, where it has none, nominal ones that follow Murray's law."""
+    if tree.radii is not None and has_radii(tree):
+        return tree.radii
+    tips = sum_below(tree.parents, tree.is_tip.astype(float))
+    extent = float(np.ptp(tree.points, axis=0).max()) or 1.0
+    return (0.012 * extent * np.cbrt(tips / tips.max()))[tree.point_branches]

@@ -1,0 +1,70 @@
+"""Finished frames of a morph, as images."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from PIL import Image, ImageDraw, ImageFont
+
+from treeviewer.render.annotations import Box, Line, Mark, Text, fitted, side_badge, view_marks
+from treeviewer.render.camera import Camera, Size
+from treeviewer.render.canvas import Canvas
+from treeviewer.render.stage import Role, Stage
+from treeviewer.render.theme import Theme
+from treeviewer.render.tubes import AT_REST
+from treeviewer.study.pair import headline
+
+_OVERSAMPLING = 2
+_FOOTER = 50
+_LAYOUT_SIDE = 560  # annotations are laid out as in a view whose shorter side is this, and then scaled
+
+
+def morph_picture(canvas: Canvas, stage: Stage, t: float, camera: Camera, size: Size, theme: Theme) -> Image.Image:
+    """The morph at time t, above a footer that names the two trees."""
+    zoom = _OVERSAMPLING * min(size) / _LAYOUT_SIDE
+    large = (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING)
+    view = (large[0], large[1] - round(_FOOTER * zoom))
+    pixels = canvas.draw(
+        [stage.layers[Role.MORPH]], t, camera, view, detail=AT_REST, background=theme.view, flat=stage.flat
+    )
+    picture = Image.new("RGB", large, theme.view)
+    picture.paste(Image.fromarray(pixels))
+    layout = (round(view[0] / zoom), round(view[1] / zoom))
+    _draw(picture, view_marks(stage, [Role.MORPH], t, camera, layout, theme, key=True), zoom)
+    _draw(picture, _footer(stage, t, layout, theme), zoom)
+    return picture.reduce(_OVERSAMPLING)
+
+
+def _footer(stage: Stage, t: float, layout: Size, theme: Theme) -> Iterator[Mark]:
+    assert stage.path is not None
+    (a, b), (width, top) = stage.trees, layout
+    left, right = 38, width - 38
+    yield from side_badge(Role.A, 12, top + 12)
+    yield from side_badge(Role.B, width - 30, top + 12)
+    yield Box(left, top + 11, right - left, 2, theme.border)
+    for time in stage.path.transitions:
+        yield Box(left + time * (right - left) - 0.5, top + 7, 1, 10, theme.muted)
+    yield Box(left + t * (right - left) - 2, top + 4, 4, 16, theme.text)
+    room = width / 2 - 85
+    name_b = b.name + (" (aligned)" if b.frame.aligned_to else "")
+    yield Text(12, top + 35, fitted(a.name + (" (aligned)" if a.frame.aligned_to else ""), room, 11), theme.text, 11)
+    yield Text(width / 2, top + 35, headline(stage.path), theme.text, anchor=0.5)
+    yield Text(width - 12, top + 35, fitted(name_b, room, 11), theme.text, 11, anchor=1)
+
+
+def _draw(picture: Image.Image, marks: Iterable[Mark], zoom: float) -> None:
+    pen = ImageDraw.Draw(picture)
+    for mark in marks:
+        match mark:
+            case Box(x, y, width, height, colour):
+                pen.rectangle([zoom * x, zoom * y, zoom * (x + width), zoom * (y + height)], colour)
+            case Line(start, end, colour, width):
+                pen.line([zoom * value for value in (*start, *end)], colour, round(zoom * width))
+            case Text(x, y, text, colour, size, anchor):
+                pen.text((zoom * x, zoom * y), text, colour, _font(zoom * size), "lmr"[round(2 * anchor)] + "m")
+
+
+@cache
+def _font(size: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), size)

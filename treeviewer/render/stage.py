@@ -1,0 +1,90 @@
+"""Everything that the views of one tree or of a pair show, built once and then only read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Self
+
+import numpy as np
+
+from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.model.arrays import Floats
+from treeviewer.model.curves import in_space
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.tree import Tree
+from treeviewer.render.camera import VIEWPOINTS, Camera
+from treeviewer.render.colouring import Legend, colourings
+from treeviewer.render.figures import Figure, morph_figure, still_figure
+
+
+class Role(Enum):
+    A = "A"
+    B = "B"
+    MORPH = "morph"
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A figure and the colours of its samples when time starts and when it ends."""
+
+    role: Role
+    figure: Figure
+    colours: tuple[Floats, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    trees: tuple[Tree, ...]
+    """A, and B if there is one."""
+    path: Geodesic | None
+    figures: dict[Role, Figure]
+    centred_apart: bool
+    """The trees lie far from each other, so each is shown around its own centre."""
+    layers: dict[Role, Layer]
+    legend: Legend | None = None
+    colouring: str = ""
+
+    @classmethod
+    def of(cls, subject: Geodesic | Sequence[Tree], colouring: str) -> Self:
+        path = subject if isinstance(subject, Geodesic) else None
+        trees = (subject.a, subject.b) if isinstance(subject, Geodesic) else tuple(subject)
+        boxes = [in_space(np.array([tree.points.min(axis=0), tree.points.max(axis=0)])) for tree in trees]
+        origins = [box.mean(axis=0) for box in boxes]
+        apart = bool(np.linalg.norm(origins[-1] - origins[0]) > 0.25 * max(np.ptp(box, axis=0).max() for box in boxes))
+        origins = origins if apart else origins[:1] * len(trees)
+        figures = {role: still_figure(tree, origin) for role, tree, origin in zip(Role, trees, origins, strict=False)}
+        if path:
+            figures[Role.MORPH] = morph_figure(path.morph, origins[0], origins[1])
+        return cls(trees, path, figures, apart, {}).coloured(colouring)
+
+    def coloured(self, colouring: str) -> Self:
+        choices = colourings(self.trees)
+        if colouring not in choices:
+            raise TreeviewerError(f"These trees cannot be coloured by {colouring!r}; choose from {', '.join(choices)}.")
+        paint = choices[colouring].paint(self.trees, self.path.morph if self.path else None)
+        colours = {role: (still, still) for role, still in zip(Role, paint.colours, strict=False)}
+        if self.path:
+            colours[Role.MORPH] = self.path.morph.carried(*paint.colours)
+        layers = {role: Layer(role, figure, colours[role]) for role, figure in self.figures.items()}
+        return replace(self, layers=layers, legend=paint.legend, colouring=colouring)
+
+    @property
+    def flat(self) -> bool:
+        return all(tree.dimension == 2 for tree in self.trees)
+
+    def camera(self, rotation: Floats | None = None) -> Camera:
+        """One that frames the trees and the whole morph; by default from the front."""
+        if self.flat or rotation is None:
+            rotation = np.eye(3) if self.flat else VIEWPOINTS["anterior"].rotation
+        poses = [figure.pose(0.5 * figure.moves) for figure in self.figures.values()]
+        walls = [points + sign * radii[:, None] for points, radii in poses for sign in (-1, 1)]
+        return Camera.framing(np.concatenate(walls), rotation)
+
+    def counterparts(self, role: Role, strand: int) -> dict[Role, int]:
+        """The strand that stands for the same branch in each figure that has one."""
+        if not self.path:
+            return {role: strand}
+        morph = self.path.morph
+        strand = int(morph.b.strands[strand]) if role is Role.B else strand
+        found = {Role.A: int(morph.branches_a[strand]), Role.B: int(morph.branches_b[strand]), Role.MORPH: strand}
+        return {role: index for role, index in found.items() if index >= 0}

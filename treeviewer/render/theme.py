@@ -1,0 +1,31 @@
+"""Colours. The palettes stay distinct for the common kinds of colour blindness."""
+
+from dataclasses import dataclass
+
+# Okabe and Ito's palette, then some of Paul Tol's.
+CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
+# After viridis, but starting lighter: its darkest end would be lost on a dark ground.
+RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#fde725")
+NEUTRAL = "#a9b0ba"
+COLOUR_A = "#e69f00"
+COLOUR_B = "#56b4e9"
+
+
+@dataclass(frozen=True)
+class Theme:
+    view: str
+    panel: str
+    raised: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    highlight: str
+
+
+DARK = Theme("#12161c", "#1c2129", "#2a313c", "#39424f", "#e8ecf1", "#9aa5b4", "#3d7fc4", "#ff5fa2")
+LIGHT = Theme("#ffffff", "#f1f3f6", "#ffffff", "#ccd2db", "#1b222c", "#5b6675", "#2a6db3", "#d81b72")
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))

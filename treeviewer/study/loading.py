@@ -1,0 +1,60 @@
+"""Opening many files at once."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from treeviewer.formats.files import read_all, tree_files
+from treeviewer.model.errors import FileError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+
+
+def load(
+    paths: Iterable[Path], progress: Progress = unwatched, taken: Iterable[str] = ()
+) -> Iterator[Tree | FileError]:
+    """Each tree in these files and folders, or the reason why a file gave none. A bad file stops nothing.
+
+    Names are unique, also among those already `taken`.
+    """
+    found: dict[Path, Path] = {}
+    for path in paths:
+        try:
+            found |= {file.absolute(): file for file in tree_files([path])}
+        except FileError as error:
+            yield error
+    files, names = list(found.values()), set(taken)
+    for done, (file, prefix) in enumerate(zip(files, _telling_folders(files), strict=True)):
+        progress(done, len(files))
+        try:
+            trees = read_all(file)
+        except FileError as error:
+            yield error
+            continue
+        for tree in trees:
+            name = unique_name(prefix + tree.name, names)
+            names.add(name)
+            yield tree if name == tree.name else replace(tree, name=name)
+
+
+def unique_name(name: str, taken: set[str]) -> str:
+    candidates = (name if number == 1 else f"{name} #{number}" for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _telling_folders(files: Sequence[Path]) -> list[str]:
+    """For files that share a name, as in one folder for each patient, the folders that tell them apart."""
+    folders = [file.absolute().parent.parts for file in files]
+    depths = [0] * len(files)
+    while True:
+        keys = [
+            (file.name, folder[len(folder) - depth :])
+            for file, folder, depth in zip(files, folders, depths, strict=True)
+        ]
+        counts = Counter(keys)
+        alike = [index for index, key in enumerate(keys) if counts[key] > 1 and depths[index] < len(folders[index])]
+        if not alike:
+            return ["".join(f"{part}/" for part in parts) for _, parts in keys]
+        for index in alike:
+            depths[index] += 1

@@ -1,0 +1,85 @@
+"""Two trees being compared, and how."""
+
+from dataclasses import dataclass
+
+from treeviewer.engine.spaces.compare import geodesic
+from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.engine.statistics.distances import distances
+from treeviewer.engine.statistics.preparation import prepare
+from treeviewer.model.arrays import Floats
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted, measured
+
+
+@dataclass(frozen=True)
+class Settings:
+    drop_spurs: bool = True
+    sort_children: bool = True
+    align: bool = True
+    scale: bool = False
+    ordered: bool = False
+    thorough: bool = False
+    metric: str = "qed"
+
+    def prepared(self, trees: list[Tree], progress: Progress = unwatched) -> list[Tree]:
+        return prepare(
+            trees,
+            drop_spurs=self.drop_spurs,
+            sort_children=self.sort_children,
+            align=self.align,
+            scale=self.scale,
+            progress=progress,
+        )
+
+    def distances(self, prepared: list[Tree], progress: Progress = unwatched) -> Floats:
+        return distances(prepared, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress)
+
+
+def compare(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched) -> Geodesic:
+    """The geodesic between two trees, after B has been prepared against A."""
+    a, b = settings.prepared([a, b], progress)
+    return geodesic(
+        a, b, metric=settings.metric, thorough=settings.thorough, ordered=settings.ordered, progress=progress
+    )
+
+
+def headline(path: Geodesic) -> str:
+    return f"QED {'=' if path.exact else '≤'} {measured(path.length, path.a.frame.unit)}"
+
+
+def account(path: Geodesic) -> str:
+    """What happens along a geodesic, in plain words."""
+    matched = len(path.matches)
+    certainty = (
+        "No shorter deformation exists."
+        if path.exact
+        else "This is the shortest deformation found; the true distance may be a little less."
+    )
+    return (
+        f"{counted(matched, 'branch', 'branches')} matched, {len(path.a) - matched:,} shrinking and "
+        f"{len(path.b) - matched:,} growing, with {counted(len(path.transitions), 'topological transition')}. "
+        f"{certainty}"
+    )
+
+
+def method(settings: Settings) -> str:
+    """How a pair is compared under these settings, as text for a paper."""
+    steps = {
+        "Terminal branches shorter than 1.5 radii of their parent, or than 5% of the median branch length, "
+        "were removed.": settings.drop_spurs,
+        "In 2D trees, the children of each fork were sorted by angle.": settings.sort_children and settings.ordered,
+        "The second tree was rotated and translated onto the first, without reflection.": settings.align,
+        "It was scaled to the same root mean square radius.": settings.scale,
+    }
+    return " ".join(
+        [
+            *(step for step, taken in steps.items() if taken),
+            f"The {'ordered' if settings.ordered else 'unordered'} trees were compared by the quotient Euclidean "
+            "distance (Feragen et al., ACCV 2010), with six landmarks a branch:",
+            "QED² = Σ|x − y|² over matched branches + Σ|x|² over unmatched ones + Σ 2|A||B| over the support pairs "
+            "of crossing branches (Owen and Provan, 2011).",
+            f"The matching was found by Treeviewer's {'thorough' if settings.thorough else 'default'} search, "
+            "which is exact for small trees and gives an upper bound for large ones.",
+        ]
+    )

@@ -1,0 +1,52 @@
+"""A line above the views for things that the user should know. It blocks nothing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPlainTextEdit, QPushButton, QToolButton, QVBoxLayout
+
+from treeviewer.ui.widgets import paragraph
+
+
+class Banner(QFrame):
+    def __init__(self, dismiss: QAction) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.message = paragraph()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.details = ""
+        self._more = QPushButton("Details")
+        self._more.clicked.connect(self._show_details)
+        close = QToolButton()
+        close.setDefaultAction(dismiss)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 3, 4, 3)
+        row.addWidget(self.message, 1)
+        row.addWidget(self._more)
+        row.addWidget(close)
+        self.hide()
+
+    @property
+    def is_warning(self) -> bool:
+        return bool(self.property("warning"))
+
+    def inform(self, sentence: str) -> None:
+        self._say(sentence, "", warning=False)
+
+    def warn(self, sentence: str, details: str = "") -> None:
+        self._say(sentence, details, warning=True)
+
+    def _say(self, sentence: str, details: str, warning: bool) -> None:
+        self.message.setText(sentence)
+        self.details = details
+        self._more.setVisible(bool(details))
+        self.setProperty("warning", warning)
+        self.style().polish(self)
+        self.show()
+
+    def _show_details(self) -> None:
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Details")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        QVBoxLayout(dialog).addWidget(QPlainTextEdit(self.details, readOnly=True))
+        dialog.resize(760, 360)
+        dialog.open()

@@ -1,0 +1,132 @@
+"""The menus and the toolbar, made from the table of actions."""
+
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSizePolicy, QToolButton, QWidget
+
+from treeviewer.render.camera import VIEWPOINTS
+from treeviewer.render.colouring import colourings
+from treeviewer.ui.actions import ACTIONS, GESTURES, Action
+from treeviewer.ui.style import icon
+from treeviewer.ui.widgets import having
+
+if TYPE_CHECKING:
+    from treeviewer.ui.main_window import MainWindow
+
+
+class Chrome:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.actions = {action.name: self._make(action) for action in ACTIONS}
+        self.menus: dict[str, QMenu] = {}
+        for place, group in groupby((action for action in ACTIONS if action.menu), lambda action: action.menu):
+            title = place.partition("/")[0]
+            if title not in self.menus:
+                self.menus[title] = window.menuBar().addMenu(title)
+            self.menus[title].addSeparator()
+            self.menus[title].addActions([self.actions[action.name] for action in group])
+        recent = QMenu("Open recent", window)
+        recent.aboutToShow.connect(partial(window.files.list_recent, recent))
+        self.menus["&File"].insertMenu(self.actions["demo"], recent)
+
+        self.colouring = QComboBox(minimumContentsLength=24)
+        self.colouring.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.colouring.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.colouring.activated.connect(lambda: window.workspace.set_colouring(self.colouring.currentData()))
+        self._export = having(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), text="Export")
+        self._fill_toolbar()
+
+    def refresh(self) -> None:
+        window, stage = self._window, self._window.workspace.stage
+        for action in ACTIONS:
+            self.actions[action.name].setEnabled(bool(action.available(window)))
+        # Anatomical names would mislead where the file does not say how the patient lay.
+        patient = stage is None or stage.trees[0].frame.patient
+        for name, view in VIEWPOINTS.items():
+            self.actions[name].setIconText(view.letter if patient else view.axis)
+            self._set_text(name, f"From {view.anatomical if patient else view.axis}")
+
+    def refresh_colourings(self) -> None:
+        stage = self._window.workspace.stage
+        self.colouring.clear()
+        self.colouring.setEnabled(stage is not None)
+        if stage:
+            for name, colouring in colourings(stage.trees).items():
+                self.colouring.addItem(colouring.title, name)
+            self.colouring.setCurrentIndex(self.colouring.findData(stage.colouring))
+
+    def refresh_icons(self) -> None:
+        theme = self._window.state.theme
+        for action in ACTIONS:
+            if action.icon:
+                self.actions[action.name].setIcon(icon(action.icon, theme))
+        self._export.setIcon(icon("export", theme))
+        self.refresh_play()
+
+    def refresh_play(self) -> None:
+        verb = "Pause" if self._window.player.playing else "Play"
+        self.actions["play"].setIcon(icon(verb.lower(), self._window.state.theme))
+        self._set_text("play", verb)
+
+    def help_text(self) -> str:
+        keys = {
+            _key_name(action): action.text().removesuffix("…") for action in self.actions.values() if _key_name(action)
+        }
+        rows = [
+            f"<td><b>{how}</b>&nbsp;&nbsp;</td><td>{what}&nbsp;&nbsp;&nbsp;</td>"
+            for how, what in (GESTURES | keys).items()
+        ]
+        half = (len(rows) + 1) // 2
+        lines = (left + right for left, right in zip(rows[:half], [*rows[half:], ""], strict=False))
+        return f'<table style="white-space: nowrap"><tr>{"</tr><tr>".join(lines)}</tr></table>'
+
+    def _make(self, action: Action) -> QAction:
+        made = QAction(action.text, self._window, checkable=action.switch)
+        made.setShortcut(QKeySequence(action.keys))
+        made.setToolTip(_tip(made))
+        signal = made.toggled if action.switch else made.triggered
+        signal.connect(lambda on=False: action.run(self._window, on))
+        return made
+
+    def _set_text(self, name: str, text: str) -> None:
+        self.actions[name].setText(text)
+        self.actions[name].setToolTip(_tip(self.actions[name]))
+
+    def _fill_toolbar(self) -> None:
+        bar = self._window.addToolBar("Tools")
+        bar.setObjectName("tools")
+        bar.setMovable(False)
+        bar.setIconSize(QSize(18, 18))
+        bar.toggleViewAction().setVisible(False)
+        for name in ("open", "open_folder"):
+            button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            button.setDefaultAction(self.actions[name])
+            bar.addWidget(button)
+        bar.addSeparator()
+        bar.addWidget(having(QLabel("Colour by "), objectName="muted"))
+        bar.addWidget(self.colouring)
+        bar.addSeparator()
+        bar.addWidget(having(QLabel("View from "), objectName="muted"))
+        bar.addActions([self.actions[name] for name in (*VIEWPOINTS, "fit")])
+        bar.addSeparator()
+        bar.addActions([self.actions[name] for name in ("swap", "alone", "overlay")])
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        saves = QMenu(self._export)
+        saves.addActions([self.actions[action.name] for action in ACTIONS if action.menu == "&File/save"])
+        self._export.setMenu(saves)
+        self._export.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.addWidget(self._export)
+
+
+def _key_name(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _tip(action: QAction) -> str:
+    return action.text().removesuffix("…") + (f" ({_key_name(action)})" if _key_name(action) else "")

@@ -1,0 +1,116 @@
+"""Opening and saving from the window: dialogs, recent files, and the jobs behind them."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu
+
+from treeviewer.engine.elsewhere import in_another_process
+from treeviewer.engine.warm_up import compile_kernels
+from treeviewer.formats.files import unsaved, write
+from treeviewer.formats.matrix import write_matrix
+from treeviewer.formats.table import ENDINGS, FORMATS
+from treeviewer.model.tree import Tree
+from treeviewer.render.movie import MOVIE_FORMATS, write_morph
+from treeviewer.render.theme import DARK
+from treeviewer.ui.jobs import Job, Jobs
+from treeviewer.ui.view_state import ViewState
+from treeviewer.ui.workspace import Workspace
+
+_MOST_RECENT = 8
+_TREE_KINDS = {kind.endings[0]: kind.name for kind in sorted(FORMATS, key=lambda kind: kind.endings != (".vtp",))}
+
+
+class Files:
+    def __init__(
+        self, window: QMainWindow, memory: QSettings, workspace: Workspace, state: ViewState, jobs: Jobs
+    ) -> None:
+        self._window, self._memory, self._workspace, self._state, self._jobs = (window, memory, workspace, state, jobs)
+
+    def open(self, paths: list[Path]) -> None:
+        self._workspace.open(paths)
+        named = [str(path.absolute()) for path in paths if path.exists()]
+        self._memory.setValue("recent", list(dict.fromkeys(named + self._recent))[:_MOST_RECENT])
+
+    def choose_files(self) -> None:
+        dialog = self._dialog("Open trees", self.open)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.setNameFilters([f"Trees ({' '.join(f'*{ending}' for ending in ENDINGS)})", "All files (*)"])
+        dialog.open()
+
+    def choose_folder(self) -> None:
+        dialog = self._dialog("Open a folder of trees", self.open)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.open()
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self._recent:
+            menu.addAction(path.replace("&", "&&"), partial(self.open, [Path(path)]))
+        menu.addAction("Forget these", lambda: self._memory.remove("recent")).setEnabled(bool(self._recent))
+
+    def save_tree(self, tree: Tree) -> None:
+        def save(path: Path, job: Job) -> str:
+            write(tree, path)
+            dropped, moved = unsaved(tree, path), tree.frame.alignment_note
+            return f"Its coordinates are {moved}. " * bool(
+                moved
+            ) + f"This format has no place for {', '.join(dropped)}." * bool(dropped)
+
+        self._ask_and_save("Save the tree", tree.name, _TREE_KINDS, save)
+
+    def save_movie(self) -> None:
+        state = self._state
+        if not (state.stage and state.stage.path and state.camera):
+            return
+        geodesic = state.stage.path
+        film = partial(write_morph, geodesic, colour=state.stage.colouring, view=state.camera, dark=state.theme is DARK)
+
+        def save(path: Path, job: Job) -> str:
+            # Some systems allow OpenGL windows in the main thread only.
+            in_another_process(partial(film, path), job.progress)
+            return ""
+
+        kinds = {ending: kind.name for ending, kind in MOVIE_FORMATS.items()}
+        self._ask_and_save("Save the morph", f"{geodesic.a.name} to {geodesic.b.name}", kinds, save)
+
+    def save_distances(self) -> None:
+        trees, settings = ([tree for tree in self._workspace.trees if not tree.interpolated], self._workspace.settings)
+
+        def save(path: Path, job: Job) -> str:
+            compile_kernels(job.progress)
+            job.title = "Preparing"
+            prepared = settings.prepared(trees, job.progress)
+            job.title = "Distances"
+            write_matrix([tree.name for tree in trees], settings.distances(prepared, job.progress), path)
+            return f"The trees were aligned to {trees[0].name}." * settings.align
+
+        self._ask_and_save("Save all distances", "distances", {".csv": "Table"}, save)
+
+    @property
+    def _recent(self) -> list[str]:
+        return list(self._memory.value("recent", [], list))  # type: ignore[call-overload]
+
+    def _ask_and_save(self, title: str, name: str, kinds: dict[str, str], save: Callable[[Path, Job], str]) -> None:
+        def start(paths: list[Path]) -> None:
+            def work(job: Job) -> Iterator[str]:
+                yield f"Saved {paths[0].name}. {save(paths[0], job)}"
+
+            self._jobs.start(f"save {paths[0]}", "Saving", work, self._window.statusBar().showMessage)
+
+        filters = {f"{kind} (*{ending})": ending for ending, kind in kinds.items()}
+        dialog = self._dialog(title, start)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(list(filters))
+        dialog.setDefaultSuffix(next(iter(kinds)))
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+        dialog.selectFile(name.replace("/", " ") + next(iter(kinds)))
+        dialog.open()
+
+    def _dialog(self, title: str, on_chosen: Callable[[list[Path]], None]) -> QFileDialog:
+        dialog = QFileDialog(self._window, title, str(Path(self._recent[0]).parent) if self._recent else "")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(lambda: on_chosen([Path(name) for name in dialog.selectedFiles()]))
+        return dialog

@@ -1,0 +1,41 @@
+"""The status bar: the running job, its progress, and Cancel."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QStatusBar, QWidget
+
+from treeviewer.ui.jobs import Jobs
+
+_SHOW_AFTER_MS = 150  # quicker jobs would only flicker
+
+
+class JobBar(QStatusBar):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._jobs = jobs
+        self.title, self.cancel = QLabel(), QPushButton("Cancel")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(160, 8)
+        self._row = QWidget()
+        row = QHBoxLayout(self._row)
+        row.setContentsMargins(8, 0, 8, 0)
+        for widget in (self.title, self._bar, self.cancel):
+            row.addWidget(widget)
+        self.addPermanentWidget(self._row)
+        self.setFixedHeight(self.cancel.sizeHint().height() + 6)  # so that the views keep their size
+        self._row.hide()
+        self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)
+        self._delay.timeout.connect(self._row.show)
+        self.cancel.clicked.connect(lambda: jobs.cancel(*list(jobs.running)[-1:]))
+        jobs.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if not self._jobs.running:
+            self._delay.stop()
+            self._row.hide()
+            return
+        job = list(self._jobs.running.values())[-1]
+        self.title.setText(f"{job.title}: {job.done:,} of {job.total:,}" if job.total else f"{job.title}…")
+        self._bar.setRange(0, job.total)
+        self._bar.setValue(job.done)
+        if self._row.isHidden() and not self._delay.isActive():
+            self._delay.start()

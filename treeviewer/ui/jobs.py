@@ -1,0 +1,109 @@
+"""The one runner of background work."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.progress import Cancelled
+
+_SECONDS_BETWEEN_REPORTS = 0.05
+
+
+def sentence_for(error: BaseException) -> str:
+    if isinstance(error, TreeviewerError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this; close other programs, or use smaller trees."
+    return f"Treeviewer met a fault of its own ({type(error).__name__}); please report it, with the details."
+
+
+@dataclass(eq=False)
+class Job:
+    channel: str
+    title: str
+    """What the status bar says. The work may change it as it goes."""
+    on_result: Callable[[Any], None]
+    _report: Callable[[], None]
+    done: int = 0
+    total: int = 0
+    cancelled: bool = False
+    _reported_at: float = field(default=0.0, init=False)
+
+    def progress(self, done: int, total: int) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.done, self.total = done, total
+        if time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            self._reported_at = time.monotonic()
+            self._report()
+
+
+class Jobs(QObject):
+    """Work is a generator, run in a thread. Each thing that it yields reaches `on_result` in the GUI thread.
+
+    A channel has one job at a time: a new one cancels the old, whose results are then dropped.
+    """
+
+    changed = Signal()
+    failed = Signal(str, str)
+    """A sentence, and details that may be empty."""
+    _yielded = Signal(object, object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: dict[str, Job] = {}
+        self._threads: list[threading.Thread] = []
+        self._yielded.connect(self._deliver)
+        self._ended.connect(self._finish)
+
+    def start(
+        self, channel: str, title: str, work: Callable[[Job], Iterator[Any]], on_result: Callable[[Any], None]
+    ) -> None:
+        if stale := self.running.pop(channel, None):
+            stale.cancelled = True
+        job = self.running[channel] = Job(channel, title, on_result, self.changed.emit)
+        thread = threading.Thread(target=self._run, args=(job, work), name=f"treeviewer {channel}")
+        self._threads = [*(other for other in self._threads if other.is_alive()), thread]
+        thread.start()
+        self.changed.emit()
+
+    def cancel(self, *channels: str) -> None:
+        for channel in channels:
+            if job := self.running.pop(channel, None):
+                job.cancelled = True
+        self.changed.emit()
+
+    def shut_down(self) -> None:
+        self.cancel(*self.running)
+        for thread in self._threads:
+            thread.join()
+
+    def _run(self, job: Job, work: Callable[[Job], Iterator[Any]]) -> None:
+        failure = None
+        try:
+            for result in work(job):
+                self._yielded.emit(job, (result,))
+                job.progress(job.done, job.total)
+        except Exception as error:
+            failure = error
+        self._ended.emit(job, failure)
+
+    def _deliver(self, job: Job, boxed: tuple[Any]) -> None:
+        if not job.cancelled:
+            job.on_result(boxed[0])
+
+    def _finish(self, job: Job, error: Exception | None) -> None:
+        if job.cancelled:
+            return
+        del self.running[job.channel]
+        if error:
+            details = "" if isinstance(error, TreeviewerError) else "".join(traceback.format_exception(error))
+            self.failed.emit(sentence_for(error), details)
+        self.changed.emit()

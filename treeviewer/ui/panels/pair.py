@@ -1,0 +1,83 @@
+"""The panel that says what was found for the pair, what was done to get there, and what is picked."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from treeviewer.render.stage import Role
+from treeviewer.study.pair import account, method
+from treeviewer.study.summary import dimensions
+from treeviewer.ui.jobs import Jobs
+from treeviewer.ui.panels.branch import BranchTable
+from treeviewer.ui.view_state import ViewState
+from treeviewer.ui.widgets import Fold, having, paragraph
+from treeviewer.ui.workspace import Workspace
+
+_OPTIONS = {
+    "drop_spurs": ("Drop spurs", "Remove tips that hardly leave their parent's wall."),
+    "align": ("Align B onto A", "Turn and shift B. It is never mirrored."),
+    "scale": ("Scale B to A's size", "Compare shape alone. A part of alignment."),
+    "ordered": ("Keep the order of children", "For planar trees: no branch may pass its sibling."),
+    "sort_children": ("Sort 2D children by angle", "Otherwise their order is the one in the file."),
+    "thorough": ("Search thoroughly", "Some fifteen times slower, for a slightly shorter path."),
+}
+
+
+class PairPanel(QScrollArea):
+    def __init__(self, workspace: Workspace, state: ViewState, jobs: Jobs) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._workspace, self._jobs = workspace, jobs
+        self.sentence, self.method = paragraph(), paragraph(style="muted")
+        self.names = {role: paragraph(style=f"name{role.value}") for role in (Role.A, Role.B)}
+        self.histories = {role: paragraph(style="muted") for role in self.names}
+        self.branch = BranchTable(state)
+        self.options: dict[str, QCheckBox] = {}
+        for name, (text, tip) in _OPTIONS.items():
+            box = self.options[name] = having(QCheckBox(text), toolTip=tip, checked=getattr(workspace.settings, name))
+            box.toggled.connect(self._apply_options)
+
+        self.setWidget(page := QWidget())
+        column = QVBoxLayout(page)
+        column.setContentsMargins(6, 2, 10, 8)
+        column.addWidget(self.sentence)
+        for role in self.names:
+            column.addWidget(self.names[role])
+            column.addWidget(self.histories[role])
+        column.addWidget(Fold("Options", *self.options.values(), is_open=True))
+        column.addWidget(Fold("Branch", self.branch, is_open=True))
+        column.addWidget(Fold("Method", self.method))
+        column.addStretch()
+        workspace.stage_changed.connect(self._refresh)
+        jobs.changed.connect(self._refresh_sentence)
+        self._refresh()
+
+    def _apply_options(self) -> None:
+        chosen = {name: box.isChecked() for name, box in self.options.items()}
+        self.options["scale"].setEnabled(chosen["align"])
+        chosen["scale"] &= chosen["align"]
+        self._workspace.set_settings(replace(self._workspace.settings, **chosen))  # type: ignore[arg-type]
+
+    def _refresh(self) -> None:
+        stage = self._workspace.stage
+        shown = dict(zip(self.names, stage.trees if stage else (), strict=False))
+        for role, name in self.names.items():
+            name.setVisible(role in shown)
+            self.histories[role].setVisible(role in shown)
+            if tree := shown.get(role):
+                name.setText(f"{role.value}: {tree.name}")
+                self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs]))
+        self.options["sort_children"].setVisible(any(tree.dimension == 2 for tree in shown.values()))
+        self.method.setText(method(self._workspace.settings))
+        self._refresh_sentence()
+
+    def _refresh_sentence(self) -> None:
+        stage, job = self._workspace.stage, self._jobs.running.get("pair")
+        if stage and stage.path:
+            self.sentence.setText(account(stage.path))
+        elif not stage or len(stage.trees) < 2:
+            self.sentence.setText(f"Open {'a second tree' if stage else 'two trees'} to see one turn into the other.")
+        elif job:
+            self.sentence.setText(f"{job.title}. Meanwhile the trees are shown as they were read.")
+        else:
+            self.sentence.setText("These two were not compared. Pick a pair again, or change an option.")

@@ -1,0 +1,63 @@
+"""The look of the widgets under a theme."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from treeviewer.model.files import RESOURCES
+from treeviewer.render.theme import COLOUR_A, COLOUR_B, Theme
+
+
+def icon(name: str, theme: Theme) -> QIcon:
+    drawing = (RESOURCES / "icons" / f"{name}.svg").read_text().replace("currentColor", theme.text)
+    pixmap = QPixmap(96, 96)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(drawing.encode()).render(painter)
+    return QIcon(pixmap)
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.raised), QColor(theme.panel))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), theme.text),
+        ((role.Base,), theme.view),
+        ((role.ToolTipBase, role.AlternateBase), theme.raised),
+        ((role.PlaceholderText,), theme.muted),
+        ((role.Mid,), theme.border),
+        ((role.Highlight, role.Accent, role.Link), theme.accent),
+        ((role.HighlightedText,), "#ffffff"),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    faint = QColor(theme.muted)
+    faint.setAlpha(140)
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
+    QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette)
+    window.setStyleSheet(f"""
+        QToolBar {{ border: none; border-bottom: 1px solid {theme.border}; padding: 3px 6px; spacing: 2px; }}
+        QToolBar::separator {{ background: {theme.border}; width: 1px; margin: 5px 7px; }}
+        QToolButton {{ border: none; border-radius: 4px; padding: 4px 6px; }}
+        QToolButton:hover {{ background: {theme.border}; }}
+        QToolButton:checked {{ background: #66{theme.accent[1:]}; }}
+        QToolButton::menu-indicator {{ image: none; }}
+        QToolButton#fold {{ background: none; font-weight: bold; padding: 3px 0; qproperty-iconSize: 10px; }}
+        QLabel#dock {{ font-weight: bold; padding: 8px 6px 6px 6px; }}
+        QListWidget {{ border: 1px solid {theme.border}; border-radius: 4px; }}
+        QLineEdit {{ border: 1px solid {theme.border}; border-radius: 4px; padding: 4px; }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {theme.muted}; border-radius: 2px; }}
+        QSplitter::handle {{ background: {theme.border}; }}
+        QStatusBar {{ border-top: 1px solid {theme.border}; color: {theme.muted}; }}
+        QStatusBar::item {{ border: none; }}
+        QLabel#muted {{ color: {theme.muted}; }}
+        QLabel#result {{ font-weight: bold; }}
+        QLabel#nameA, QLabel#nameB {{ font-weight: bold; padding: 2px; margin-top: 4px; border-radius: 3px; }}
+        QLabel#nameA {{ background: #50{COLOUR_A[1:]}; }}
+        QLabel#nameB {{ background: #50{COLOUR_B[1:]}; }}
+        QFrame#banner {{ background: #40{theme.accent[1:]}; }}
+        QFrame#banner[warning="true"] {{ background: #60d55e00; }}
+    """)

@@ -1,0 +1,170 @@
+"""One view: pixels from the canvas, annotations over them, and the mouse."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from treeviewer.render.annotations import view_marks
+from treeviewer.render.camera import Camera, Size
+from treeviewer.render.canvas import Canvas
+from treeviewer.render.picking import strand_at
+from treeviewer.render.stage import Layer, Role, Stage
+from treeviewer.render.tubes import AT_REST, IN_MOTION
+from treeviewer.ui.painting import paint_marks
+from treeviewer.ui.view_state import ViewState
+
+_RADIANS_PER_PIXEL = 0.008
+_CLICK_SLACK = 4
+_SLOW_FRAME_SECONDS = 0.026
+_SLOW_FRAMES_BORNE = 4
+
+
+class Viewport(QWidget):
+    def __init__(self, state: ViewState, canvas: Canvas, roles: tuple[Role, ...], *, main: bool = False) -> None:
+        super().__init__()
+        self.roles = roles
+        self.drawn_at_rest = False
+        self._state, self._canvas, self._main = state, canvas, main
+        self._margin = 1.0 if main else 1.18
+        self._image, self._image_key = QImage(), object()
+        self._figures: object = None
+        self._slow_frames = 0
+        self._pressed_at: QPointF | None = None
+        self._pointer = QPointF()
+        self.setMinimumSize(150, 130)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        state.changed.connect(self.update)
+        if main:
+            state.time_changed.connect(self.update)
+
+    @property
+    def layers(self) -> list[Layer]:
+        """Until there is a morph, the main view shows A."""
+        available = self._state.stage.layers if self._state.stage else {}
+        roles = [role for role in self.roles if role in available] or [Role.A] * self._main
+        return [available[role] for role in roles if role in available]
+
+    @property
+    def _size(self) -> Size:
+        return self.width(), self.height()
+
+    @property
+    def camera(self) -> Camera | None:
+        """The shared camera. A small view stands back a little, to leave room for its captions."""
+        return self._state.camera and self._state.camera.widened(self._margin)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        state, camera, layers = self._state, self.camera, self.layers
+        with QPainter(self) as painter:
+            if not (state.stage and camera and layers):
+                painter.fillRect(self.rect(), QColor(state.theme.view))
+                painter.setPen(QColor(state.theme.muted))
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Drop tree files or a folder here" * self._main
+                )
+                return
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.rect(), self._rendered(state.stage, camera, layers))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_highlights(painter, camera, layers)
+            roles = [layer.role for layer in layers]
+            paint_marks(
+                painter, view_marks(state.stage, roles, state.t, camera, self._size, state.theme, key=self._main)
+            )
+
+    def _rendered(self, stage: Stage, camera: Camera, layers: list[Layer]) -> QImage:
+        state, timed = self._state, layers[0].figure.moves
+        moving = state.camera_moving or (timed and state.time_moving)
+        key = (layers, state.camera, self._size, self.devicePixelRatioF(), state.theme, moving, state.t * timed)
+        if key == self._image_key:
+            return self._image
+        if self._figures != (stage.figures, self._size):
+            self._figures, self._slow_frames = (stage.figures, self._size), 0
+        # Edges are smoothed by drawing at twice the size, in motion too for as long as the machine keeps up.
+        smooth = not moving or self._slow_frames < _SLOW_FRAMES_BORNE
+        density = self.devicePixelRatioF() * (2 if smooth and self.devicePixelRatioF() < 2 else 1)
+        width, height = round(density * self.width()), round(density * self.height())
+        started = time.perf_counter()
+        detail = IN_MOTION if moving else AT_REST
+        pixels = self._canvas.draw(
+            layers, state.t, camera, (width, height), detail=detail, background=state.theme.view, flat=stage.flat
+        )
+        if moving and smooth:
+            slow = time.perf_counter() - started > _SLOW_FRAME_SECONDS / (2 if state.camera_moving else 1)
+            self._slow_frames = max(self._slow_frames + (1 if slow else -1), 0)
+        self._image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888).convertToFormat(
+            QImage.Format.Format_RGB32
+        )
+        self._image_key, self.drawn_at_rest = key, not moving
+        return self._image
+
+    def _paint_highlights(self, painter: QPainter, camera: Camera, layers: list[Layer]) -> None:
+        """Painted over the picture, a highlight needs no new render, and shows even behind other branches."""
+        state = self._state
+        for layer in layers:
+            for strand in {strands[layer.role] for strands in (state.pinned, state.hovered) if layer.role in strands}:
+                samples = slice(*layer.figure.offsets[strand : strand + 2])
+                points, radii = layer.figure.pose(state.t * layer.figure.moves)
+                curve = QPolygonF([QPointF(x, y) for x, y, _ in camera.project(points[samples], self._size).tolist()])
+                width = 2 * float(np.mean(radii[samples])) * camera.pixels_per_unit(self._size)
+                for opacity, thickness in ((110, width + 8), (255, min(max(width / 2, 2.5), 6))):
+                    colour = QColor(state.theme.highlight)
+                    colour.setAlpha(opacity)
+                    pen = QPen(
+                        colour, thickness, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+                    )
+                    painter.setPen(pen)
+                    painter.drawPolyline(curve)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = self._pointer = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        state, camera, position = self._state, self.camera, event.position()
+        if not (state.stage and camera):
+            return
+        if event.buttons() == Qt.MouseButton.NoButton:
+            state.point_at(self._hit(position))
+            return
+        if self._pressed_at is not None and (position - self._pressed_at).manhattanLength() <= _CLICK_SLACK:
+            return
+        step, self._pointer, self._pressed_at = position - self._pointer, position, None
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if state.stage.flat or shifted or event.buttons() != Qt.MouseButton.LeftButton:
+            self._move_camera(camera.panned(step.x(), step.y(), self._size))
+        else:
+            self._move_camera(camera.turned(_RADIANS_PER_PIXEL * step.x(), _RADIANS_PER_PIXEL * step.y()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._state.point_at(self._hit(event.position()), pin=True)
+        self._pressed_at = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+        self._state.frame_trees()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        state, camera = self._state, self.camera
+        if state.stage and camera:
+            factor = 1.0015 ** event.angleDelta().y()
+            zoom = state.stage.figures[Role.A].extent / camera.half_extent.max()
+            if (factor < 1 or zoom < 1e4) and (factor > 1 or zoom > 0.05):
+                self._move_camera(camera.zoomed(factor, (event.position().x(), event.position().y()), self._size))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._state.point_at(None)
+
+    def _hit(self, position: QPointF) -> tuple[Role, int] | None:
+        camera = self.camera
+        return (
+            strand_at(self.layers, self._state.t, camera, self._size, (position.x(), position.y())) if camera else None
+        )
+
+    def _move_camera(self, camera: Camera) -> None:
+        self._state.move_camera(camera.widened(1 / self._margin))

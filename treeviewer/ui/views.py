@@ -1,0 +1,41 @@
+"""The linked views: A over B, beside the large view of the morph."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from treeviewer.render.canvas import Canvas
+from treeviewer.render.stage import Role
+from treeviewer.ui.view_state import ViewState
+from treeviewer.ui.viewport import Viewport
+
+
+class Views(QSplitter):
+    def __init__(self, state: ViewState, canvas: Canvas) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=2)
+        self._state = state
+        self._alone = self._overlaid = False
+        self.a, self.b = Viewport(state, canvas, (Role.A,)), Viewport(state, canvas, (Role.B,))
+        self.main = Viewport(state, canvas, (Role.MORPH,), main=True)
+        self._ends = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=2)
+        for view in (self.a, self.b):
+            self._ends.addWidget(view)
+        for place, (widget, share) in enumerate(((self._ends, 1), (self.main, 2))):
+            self.addWidget(widget)
+            self.setStretchFactor(place, share)
+        self.setSizes([1000, 2000])
+        state.changed.connect(self._arrange)
+        self._arrange()
+
+    def set_alone(self, alone: bool) -> None:
+        self._alone = alone
+        self._arrange()
+
+    def set_overlaid(self, overlaid: bool) -> None:
+        self._overlaid = overlaid
+        self.main.roles = (Role.A, Role.B) if overlaid else (Role.MORPH,)
+        self.main.update()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        paired = self._state.stage is not None and len(self._state.stage.trees) == 2
+        self._ends.setVisible(paired and not (self._alone or self._overlaid))

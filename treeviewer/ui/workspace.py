@@ -1,0 +1,201 @@
+"""The open trees, the chosen pair, and the jobs that keep the stage up to date with them."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from treeviewer.engine.synthetic.cohort import demo_subjects
+from treeviewer.engine.warm_up import compile_kernels, kernels_compiled
+from treeviewer.model.errors import FileError
+from treeviewer.model.tree import Tree
+from treeviewer.render.colouring import DEFAULT_COLOURING, colourings
+from treeviewer.render.stage import Role, Stage
+from treeviewer.study.loading import load, unique_name
+from treeviewer.study.pair import Settings, compare
+from treeviewer.ui.jobs import Job, Jobs
+
+_PREVIEW_AFTER_MS = 250
+_SECONDS_BETWEEN_BATCHES = 0.2
+
+
+class Workspace(QObject):
+    trees_changed = Signal()
+    pair_changed = Signal()
+    stage_changed = Signal()
+    refused = Signal(list)
+    """The `FileError`s of one opening."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs)
+        self.trees: list[Tree] = []
+        self.groups: dict[Tree, str] = {}
+        self.is_demo = False
+        self.a: Tree | None = None
+        self.b: Tree | None = None
+        self.settings = Settings()
+        self.stage: Stage | None = None
+        self._colouring = DEFAULT_COLOURING
+        self._jobs = jobs
+        self._openings = count()
+        self._preview: Stage | None = None
+        self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_AFTER_MS)
+        self._preview_timer.timeout.connect(lambda: self._show(self._preview))
+
+    def open_demo(self) -> None:
+        def grow(job: Job) -> Iterator[dict[Tree, str]]:
+            subjects = demo_subjects()
+            for done in range(0, len(subjects), 2):
+                job.progress(done, len(subjects))
+                yield {subject.grow(): subject.group for subject in subjects[done : done + 2]}
+
+        def add(groups: dict[Tree, str]) -> None:
+            first = not self.groups.keys() & self.trees
+            self.groups |= groups
+            self._add(list(groups), pick=first)
+
+        self.remove(list(self.groups))
+        self.is_demo = not self.trees
+        self._jobs.start("demo", "Growing the demo trees", grow, add)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        """Add the trees in these files and folders, and show the first of them. They replace the demo."""
+        arrived: list[Tree] = []
+
+        def add(batch: list[Tree] | tuple[FileError, ...]) -> None:
+            if isinstance(batch, tuple):
+                self.refused.emit(list(batch))
+                return
+            if self.is_demo:
+                self._jobs.cancel("demo")
+                self.is_demo = False
+                self.remove(list(self.groups))
+            self._add(batch, pick=not arrived)
+            arrived.extend(batch)
+
+        self._jobs.start(f"open {next(self._openings)}", "Opening", lambda job: _batches(paths, job), add)
+
+    def keep(self, tree: Tree) -> None:
+        self._add([tree], pick=False)
+
+    def remove(self, trees: Sequence[Tree]) -> None:
+        gone = set(trees)
+        self.trees = [tree for tree in self.trees if tree not in gone]
+        self.groups = {tree: group for tree, group in self.groups.items() if tree not in gone}
+        self.is_demo &= bool(self.groups)
+        self.trees_changed.emit()
+        if gone & {self.a, self.b}:
+            others = (tree for tree in self.trees if tree not in (self.a, self.b))
+            self.set_pair(*(next(others, None) if tree in gone else tree for tree in (self.a, self.b)))
+
+    def close_all(self) -> None:
+        self._jobs.cancel(*(channel for channel in self._jobs.running if channel.startswith(("demo", "open"))))
+        self.remove(self.trees)
+
+    def pick(self, role: Role, tree: Tree) -> None:
+        """Picking the tree on the other side swaps the two."""
+        own, other = (self.a, self.b) if role is Role.A else (self.b, self.a)
+        if tree is not own:
+            other = own if tree is other else other
+            self.set_pair(*((tree, other) if role is Role.A else (other, tree)))
+
+    def set_pair(self, a: Tree | None, b: Tree | None) -> None:
+        self.a, self.b = (a, b) if a else (b, None)
+        self.pair_changed.emit()
+        self._restage()
+
+    def set_settings(self, settings: Settings) -> None:
+        self.settings = settings
+        self._restage()
+
+    def set_colouring(self, colouring: str) -> None:
+        self._colouring = colouring
+        self._jobs.cancel("colour")
+        if (stage := self.stage) and stage.colouring != (wanted := self._colouring_for(stage.trees)):
+            self._jobs.start(
+                "colour", "Colouring", lambda _: (stage.coloured(wanted) for _ in range(1)), self._recoloured
+            )
+
+    @property
+    def colouring(self) -> str:
+        return self._colouring
+
+    def _add(self, trees: list[Tree], pick: bool) -> None:
+        names = {tree.name for tree in self.trees}
+        for index, tree in enumerate(trees):
+            if tree.name in names:
+                trees[index] = replace(tree, name=unique_name(tree.name, names))
+                if tree in self.groups:
+                    self.groups[trees[index]] = self.groups.pop(tree)
+            names.add(trees[index].name)
+        self.trees = self.trees + trees
+        self.trees_changed.emit()
+        if pick:
+            self.set_pair(*(trees[:2] if len(trees) > 1 else (self.a, trees[0])))
+
+    def _colouring_for(self, trees: Sequence[Tree]) -> str:
+        return self._colouring if self._colouring in colourings(trees) else DEFAULT_COLOURING
+
+    def _restage(self) -> None:
+        self._jobs.cancel("pair")
+        self._preview_timer.stop()
+        trees, settings = [tree for tree in (self.a, self.b) if tree], self.settings
+        if not trees:
+            self._show(None)
+            return
+        colouring = self._colouring_for(trees)
+
+        def stages(job: Job) -> Iterator[Stage]:
+            yield Stage.of(trees, colouring)
+            if len(trees) < 2:
+                return
+            if not kernels_compiled():
+                job.title = "Compiling, on the first start only"
+                compile_kernels(job.progress)
+            job.title = "Finding the geodesic"
+            stage = Stage.of(compare(trees[0], trees[1], settings, job.progress), colouring)
+            for figure in stage.figures.values():
+                figure.build_meshes()
+            yield stage
+
+        self._jobs.start("pair", "Finding the geodesic", stages, self._staged)
+
+    def _staged(self, stage: Stage) -> None:
+        """The trees as loaded come first. They are shown only if the geodesic is slow to follow, or fails."""
+        if stage.path or not self.stage or not self.b:
+            self._show(stage)
+        else:
+            self._preview = stage
+            self._preview_timer.start()
+
+    def _recoloured(self, stage: Stage) -> None:
+        self.stage = stage
+        self.stage_changed.emit()
+
+    def _show(self, stage: Stage | None) -> None:
+        self._preview_timer.stop()
+        self.stage, self._preview = stage, None
+        self.set_colouring(self._colouring)
+        self.stage_changed.emit()
+
+
+def _batches(paths: Sequence[Path], job: Job) -> Iterator[list[Tree] | tuple[FileError, ...]]:
+    """The first two trees at once, the others a few times a second, and at last the errors."""
+    trees: list[Tree] = []
+    errors: list[FileError] = []
+    due = 0.0
+    for outcome in load(paths, job.progress):
+        if isinstance(outcome, FileError):
+            errors.append(outcome)
+            continue
+        trees.append(outcome)
+        if len(trees) >= 2 and time.monotonic() >= due:
+            yield trees
+            trees, due = [], time.monotonic() + _SECONDS_BETWEEN_BATCHES
+    if trees:
+        yield trees
+    if errors:
+        yield tuple(errors)
