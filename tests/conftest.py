@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import treeviewer
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
@@ -19,3 +21,21 @@ def data():
 def reference(data):
     """The folder of reference answers, which lies beside the real data."""
     return data.parent / "reference"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three small 2D trees. From `one` to `two` a fork rearranges at t = 0.25; `three` is a plain fork."""
+    stem, left, middle, right = (0, -9), (-9, -2), (0, -8), (9, -2)
+    shapes = {
+        "one": ([-1, 0, 1, 1, 0, 4, 4], [stem, (-1, 0), left, middle, right, (3, 3), (3, -3)]),
+        "three": ([-1, 0, 0], [stem, left, right]),
+        "two": ([-1, 0, 0, 2, 2, 4, 4], [stem, left, (3, 0), middle, right, (3, 3), (3, -3)]),
+    }
+    (tmp_path / "trees").mkdir()
+    for name, (parents, vectors) in shapes.items():
+        radii = [0.3] * (2 * len(parents))
+        treeviewer.write(
+            treeviewer.Tree.from_vectors(parents, vectors, radii=radii), tmp_path / "trees" / f"{name}.swc"
+        )
+    return tmp_path / "trees"

@@ -3,31 +3,33 @@
 import sys
 from pathlib import Path
 
-from treeviewer.cli.commands import commands, run
-from treeviewer.cli.reporting import note
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.opengl import start_trial
 
 
 def main() -> int:
     arguments = sys.argv[1:]
-    if arguments and (arguments[0] in commands.commands or arguments[0].startswith("-")):
-        return run(arguments)
-    paths = [Path(argument) for argument in arguments]
-    if paths and not paths[0].exists() and (not paths[0].suffix or not any(path.exists() for path in paths)):
-        note(f"{paths[0]}: there is no such file, folder or command. See 'treeviewer --help'.")
-        return 2
+    if arguments:
+        from treeviewer.cli.commands import commands, run
+
+        if arguments[0] in commands.commands or arguments[0].startswith("-"):
+            return run(arguments)
+    try:
+        return _open_window([Path(argument) for argument in arguments])
+    except TreeviewerError as error:
+        print(error, file=sys.stderr)
+        return 1
+
+
+def _open_window(paths: list[Path]) -> int:
+    if paths and not paths[0].exists() and not (paths[0].suffix and any(path.exists() for path in paths)):
+        raise TreeviewerError(f"{paths[0]}: there is no such file, folder or command. See 'treeviewer --help'.")
     start_trial()
     try:
         from treeviewer.ui.application import run_window
     except ImportError as error:
-        note(f"The window needs a system library that is missing ({error}); the README lists them.")
-        return 1
-    try:
-        return run_window(paths)
-    except TreeviewerError as error:
-        note(error)
-        return 1
+        raise TreeviewerError(f"The window needs a system library ({error}); the README lists them.") from error
+    return run_window(paths)
 
 
 if __name__ == "__main__":

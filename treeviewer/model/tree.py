@@ -116,7 +116,8 @@ class Tree:
     @cached_property
     def steps(self) -> Floats:
         """(p,) Each point's distance from the point before it on its branch; 0 for the first."""
-        steps = np.linalg.norm(np.diff(self.points, axis=0, prepend=self.points[:1]), axis=1)
+        moves = self.points[1:] - self.points[:-1]
+        steps = np.append(0.0, np.sqrt(np.einsum("ij,ij->i", moves, moves)))
         steps[self.offsets[:-1]] = 0
         return _frozen(steps)
 

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonCore import VTK_TYPE_INT32, vtkPoints, vtkUnsignedCharArray
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonCore import VTK_TYPE_INT32, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkPolyData
-from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkLight, vtkPolyDataMapper, vtkRenderer
 
 from treeviewer.model.arrays import Ints
 from treeviewer.render.camera import Camera, Size
@@ -21,6 +21,8 @@ from treeviewer.render.tubes import Detail, TubeMesh
 
 Pixels = NDArray[np.uint8]
 """(rows, columns, 4) RGBA, the top row first."""
+# A key light and a fill light. Software OpenGL pays for each light at each pixel.
+_LIGHTS = (((-0.4, 0.55, 1), 0.8), ((0.6, -0.3, 1), 0.3))
 
 
 class Canvas:
@@ -33,14 +35,15 @@ class Canvas:
         self._renderer.SetBackgroundAlpha(1)
         self._renderer.GetActiveCamera().ParallelProjectionOn()
         self._window.AddRenderer(self._renderer)
-        lights = vtkLightKit()
-        lights.SetKeyLightIntensity(0.85)
-        lights.SetKeyLightAngle(35, -20)
-        for set_warmth in (lights.SetKeyLightWarmth, lights.SetFillLightWarmth):
-            set_warmth(0.5)  # white, so that colours match the legend
-        lights.AddLightsToRenderer(self._renderer)
+        for direction, intensity in _LIGHTS:
+            light = vtkLight()
+            light.SetLightTypeToCameraLight()
+            light.SetPosition(*direction)
+            light.SetIntensity(intensity)
+            self._renderer.AddLight(light)
         self._bodies: WeakKeyDictionary[Figure, dict[Detail, _Body]] = WeakKeyDictionary()
         self._shown: list[_Body] = []
+        self._room, self._buffer = (0, 0), np.empty((0, 4), np.uint8)
 
     def draw(
         self,
@@ -53,16 +56,18 @@ class Canvas:
         background: str,
         flat: bool,
     ) -> Pixels:
+        """The result is good until the next call, which reuses its memory."""
         bodies = [self._body(layer.figure, detail) for layer in layers]
         for body, layer in zip(bodies, layers, strict=True):
             body.update(layer, t if layer.figure.moves else 0, flat)
         self._show_only(bodies)
+        self._make_room(size)
         self._aim(camera, size, max((layer.figure.extent for layer in layers), default=1))
         self._renderer.SetBackground(*np.divide(rgb(background), 255))
         self._window.Render()
-        pixels = vtkUnsignedCharArray()
-        self._window.GetRGBACharPixelData(0, 0, size[0] - 1, size[1] - 1, False, pixels)
-        return vtk_to_numpy(pixels).reshape(size[1], size[0], 4)[::-1].copy()
+        pixels = self._buffer[: size[0] * size[1]]
+        self._window.GetRGBACharPixelData(0, 0, size[0] - 1, size[1] - 1, False, numpy_to_vtk(pixels))
+        return pixels.reshape(size[1], size[0], 4)[::-1]
 
     def close(self) -> None:
         self._window.Finalize()
@@ -86,13 +91,15 @@ class Canvas:
                     self._renderer.RemoveActor(part.actor)
         self._shown = alive
 
+    def _make_room(self, size: Size) -> None:
+        """Resizing is slow, so the window only grows, and by large steps."""
+        width, height = (max(have, -(-need // 256) * 256) for have, need in zip(self._room, size, strict=True))
+        if (width, height) != self._room:
+            self._room, self._buffer = (width, height), np.empty((width * height, 4), np.uint8)
+            self._window.SetSize(width, height)
+        self._renderer.SetViewport(0, 0, size[0] / width, size[1] / height)
+
     def _aim(self, camera: Camera, size: Size, extent: float) -> None:
-        room = self._window.GetSize()
-        if size[0] > room[0] or size[1] > room[1]:
-            # Resizing is slow, so the window only grows, and by large steps.
-            room = [max(have, -(-need // 256) * 256) for have, need in zip(room, size, strict=True)]
-            self._window.SetSize(*room)
-        self._renderer.SetViewport(0, 0, size[0] / room[0], size[1] / room[1])
         depth = 2 * extent + float(np.linalg.norm(camera.centre))
         lens = self._renderer.GetActiveCamera()
         lens.SetPosition(*(camera.centre + 2 * depth * camera.rotation[2]))

@@ -3,6 +3,7 @@
 Without OpenGL VTK crashes the process, whatever `SupportsOpenGL` says, so the trial runs in another one.
 """
 
+import os
 import subprocess
 import sys
 from functools import cache
@@ -41,6 +42,10 @@ def offscreen_window() -> Any:
 
 
 if __name__ == "__main__":
+    import vtkmodules
+
+    # The window waits for this trial, so it loads none of VTK's Python extras and does not tidy up.
+    vtkmodules.MODULE_MAPPER.clear()
     trial = offscreen_window()
     trial.Render()
-    sys.exit(not trial.SupportsOpenGL())
+    os._exit(not trial.SupportsOpenGL())

@@ -8,6 +8,7 @@ from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.topology import concatenated_ranges, offsets_of
 
 _SIDES = np.array([4, 6, 8, 12, 20])
+_SHARE_BESIDE_LINES = 0.4  # of the budget; the lines take the rest of the time
 _LEAST_CALIBRE = 1e-3  # as a share of the thickest; it keeps the search for sides finite
 
 
@@ -15,12 +16,12 @@ _LEAST_CALIBRE = 1e-3  # as a share of the thickest; it keeps the search for sid
 class Detail:
     triangles: int
     """The budget. Thick strands get more sides than thin ones."""
-    lines_allowed: bool
-    """Whether the thinnest strands become lines when even four sides for all would pass the budget."""
+    lines_beyond: float = np.inf
+    """If even the fewest sides need more triangles than this, the thinnest strands become lines."""
 
 
-AT_REST = Detail(200_000, lines_allowed=False)
-IN_MOTION = Detail(50_000, lines_allowed=True)
+AT_REST = Detail(200_000)
+IN_MOTION = Detail(50_000, lines_beyond=90_000)
 
 
 class TubeMesh:
@@ -29,9 +30,7 @@ class TubeMesh:
         counts = np.diff(offsets)
         sides = _sides_within(detail, counts, calibres)
         self.tubed = sides > 0
-        self._bundles = [
-            _Bundle(offsets, np.flatnonzero(sides == count), count) for count in np.unique(sides[self.tubed])
-        ]
+        self._bundles = [_Bundle(offsets, np.flatnonzero(sides == count), count) for count in _SIDES if count in sides]
         self._starts = offsets_of(np.array([len(bundle.vertex_samples) for bundle in self._bundles], int))
         none = np.empty(0, np.int32)
         self.vertex_samples = np.concatenate([none, *(bundle.vertex_samples for bundle in self._bundles)])
@@ -54,16 +53,16 @@ class TubeMesh:
 def _sides_within(detail: Detail, counts: Ints, calibres: Floats) -> Ints:
     """The number of sides of each strand; 0 for a line."""
     roundness = np.sqrt(np.maximum(calibres / calibres.max(), _LEAST_CALIBRE))
-    budget = detail.triangles - detail.lines_allowed * min(int(counts.sum()), detail.triangles // 2) // 2
 
     def triangles(sides: Ints) -> Ints:
         return 2 * sides * (counts + 2 * _cap_rings(sides) - 1)
 
-    for richness in np.geomspace(80, 12, 12):
+    for richness in np.geomspace(80, 7, 14):
         sides = _SIDES[np.searchsorted(_SIDES, richness * roundness).clip(max=len(_SIDES) - 1)]
-        if triangles(sides).sum() <= budget:
+        if triangles(sides).sum() <= detail.triangles:
             return sides
-    if detail.lines_allowed:
+    if triangles(sides).sum() > detail.lines_beyond:
+        budget = _SHARE_BESIDE_LINES * detail.triangles
         thickest_first = np.argsort(-calibres, kind="stable")
         sides[thickest_first[np.cumsum(triangles(sides)[thickest_first]) > budget]] = 0
     return sides

@@ -13,7 +13,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.message = paragraph()
         self.message.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self.details = ""
+        self.details = self._topic = ""
         self._more = QPushButton("Details")
         self._more.clicked.connect(self._show_details)
         close = QToolButton()
@@ -32,8 +32,14 @@ class Banner(QFrame):
     def inform(self, sentence: str) -> None:
         self._say(sentence, "", warning=False)
 
-    def warn(self, sentence: str, details: str = "") -> None:
+    def warn(self, sentence: str, details: str = "", topic: str = "") -> None:
         self._say(sentence, details, warning=True)
+        self._topic = topic
+
+    def retract(self, topic: str) -> None:
+        """A warning stands until what it is about is tried again."""
+        if self.is_warning and topic == self._topic:
+            self.hide()
 
     def _say(self, sentence: str, details: str, warning: bool) -> None:
         self.message.setText(sentence)

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Cancelled
 
 _SECONDS_BETWEEN_REPORTS = 0.05
+_LONGEST_YIELD_SECONDS = 0.5
 
 
 def sentence_for(error: BaseException) -> str:
@@ -30,12 +31,14 @@ class Job:
     """What the status bar says. The work may change it as it goes."""
     on_result: Callable[[Any], None]
     _report: Callable[[], None]
+    _window_free: threading.Event
     done: int = 0
     total: int = 0
     cancelled: bool = False
     _reported_at: float = field(default=0.0, init=False)
 
     def progress(self, done: int, total: int) -> None:
+        self._window_free.wait(_LONGEST_YIELD_SECONDS)
         if self.cancelled:
             raise Cancelled
         self.done, self.total = done, total
@@ -51,8 +54,10 @@ class Jobs(QObject):
     """
 
     changed = Signal()
-    failed = Signal(str, str)
-    """A sentence, and details that may be empty."""
+    started = Signal(str)
+    """The channel."""
+    failed = Signal(str, str, str)
+    """A sentence, details that may be empty, and the channel."""
     _yielded = Signal(object, object)
     _ended = Signal(object, object)
 
@@ -60,6 +65,11 @@ class Jobs(QObject):
         super().__init__(parent)
         self.running: dict[str, Job] = {}
         self._threads: list[threading.Thread] = []
+        # While the window takes in and paints a result, jobs wait, so that they do not compete for the GIL.
+        self._window_free = threading.Event()
+        self._window_free.set()
+        self._painted = QTimer(self, singleShot=True, interval=0)
+        self._painted.timeout.connect(self._window_free.set)
         self._yielded.connect(self._deliver)
         self._ended.connect(self._finish)
 
@@ -68,10 +78,11 @@ class Jobs(QObject):
     ) -> None:
         if stale := self.running.pop(channel, None):
             stale.cancelled = True
-        job = self.running[channel] = Job(channel, title, on_result, self.changed.emit)
+        job = self.running[channel] = Job(channel, title, on_result, self.changed.emit, self._window_free)
         thread = threading.Thread(target=self._run, args=(job, work), name=f"treeviewer {channel}")
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()
+        self.started.emit(channel)
         self.changed.emit()
 
     def cancel(self, *channels: str) -> None:
@@ -82,6 +93,7 @@ class Jobs(QObject):
 
     def shut_down(self) -> None:
         self.cancel(*self.running)
+        self._window_free.set()
         for thread in self._threads:
             thread.join()
 
@@ -89,6 +101,7 @@ class Jobs(QObject):
         failure = None
         try:
             for result in work(job):
+                self._window_free.clear()
                 self._yielded.emit(job, (result,))
                 job.progress(job.done, job.total)
         except Exception as error:
@@ -96,6 +109,8 @@ class Jobs(QObject):
         self._ended.emit(job, failure)
 
     def _deliver(self, job: Job, boxed: tuple[Any]) -> None:
+        self._window_free.clear()
+        self._painted.start()
         if not job.cancelled:
             job.on_result(boxed[0])
 
@@ -105,5 +120,5 @@ class Jobs(QObject):
         del self.running[job.channel]
         if error:
             details = "" if isinstance(error, TreeviewerError) else "".join(traceback.format_exception(error))
-            self.failed.emit(sentence_for(error), details)
+            self.failed.emit(sentence_for(error), details, job.channel)
         self.changed.emit()

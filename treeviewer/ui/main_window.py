@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QMessageBox, QVB
 from treeviewer.model.errors import FileError
 from treeviewer.model.tree import Tree
 from treeviewer.render.canvas import Canvas
+from treeviewer.render.opengl import require_opengl
 from treeviewer.render.theme import DARK, LIGHT, Theme
 from treeviewer.ui.banner import Banner
 from treeviewer.ui.chrome import Chrome
@@ -31,7 +32,7 @@ _DEMO_NOTICE = "These demo trees are synthetic. Drop your own files or a folder 
 class MainWindow(QMainWindow):
     def __init__(self, memory: QSettings, paths: Sequence[Path] = ()) -> None:
         super().__init__()
-        self._canvas = Canvas()
+        require_opengl()
         self._memory = memory
         self._colouring_before_overlay = ""
         self._was_demo = False
@@ -40,6 +41,12 @@ class MainWindow(QMainWindow):
         self.state: ViewState = ViewState(self)
         self.player: Player = Player(self.state)
         self.files: Files = Files(self, memory, self.workspace, self.state, self.jobs)
+        # The trees load while the rest is built, and arrive once events are handled.
+        if paths:
+            self.files.open(list(paths))
+        else:
+            self.workspace.open_demo()
+        self._canvas = Canvas()
         self.chrome = Chrome(self)
         self.banner: Banner = Banner(self.chrome.actions["dismiss"])
         self.views: Views = Views(self.state, self._canvas)
@@ -51,10 +58,6 @@ class MainWindow(QMainWindow):
         self._connect()
         self._recall()
         self.player.set_playing(True)
-        if paths:
-            self.files.open(list(paths))
-        else:
-            self.workspace.open_demo()
 
     @property
     def frame(self) -> Tree:
@@ -142,6 +145,7 @@ class MainWindow(QMainWindow):
         workspace.stage_changed.connect(self.chrome.refresh_colourings)
         workspace.trees_changed.connect(self._mark_demo)
         workspace.refused.connect(self._report_refused)
+        self.jobs.started.connect(self.banner.retract)
         self.jobs.failed.connect(self.banner.warn)
         self.player.toggled.connect(self.chrome.refresh_play)
         self.player.moved.connect(lambda: self.chrome.actions["overlay"].setChecked(False))

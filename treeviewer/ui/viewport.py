@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -97,9 +97,9 @@ class Viewport(QWidget):
         if moving and smooth:
             slow = time.perf_counter() - started > _SLOW_FRAME_SECONDS / (2 if state.camera_moving else 1)
             self._slow_frames = max(self._slow_frames + (1 if slow else -1), 0)
-        self._image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888).convertToFormat(
-            QImage.Format.Format_RGB32
-        )
+        if self._image.size() != QSize(width, height):
+            self._image = QImage(width, height, QImage.Format.Format_RGBX8888)
+        np.copyto(np.frombuffer(self._image.bits(), np.uint8).reshape(pixels.shape), pixels)
         self._image_key, self.drawn_at_rest = key, not moving
         return self._image
 

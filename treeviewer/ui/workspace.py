@@ -115,9 +115,7 @@ class Workspace(QObject):
         self._colouring = colouring
         self._jobs.cancel("colour")
         if (stage := self.stage) and stage.colouring != (wanted := self._colouring_for(stage.trees)):
-            self._jobs.start(
-                "colour", "Colouring", lambda _: (stage.coloured(wanted) for _ in range(1)), self._recoloured
-            )
+            self._jobs.start("colour", "Colouring", lambda _: map(stage.coloured, [wanted]), self._recoloured)
 
     @property
     def colouring(self) -> str:

@@ -1,13 +1,16 @@
-"""Moving one tree rigidly onto another, with no labels."""
+"""Moving trees rigidly onto one another, with no labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from treeviewer.engine.spaces.qed.rotation import Fit, axis_turns, by_weight_rank, refined
-from treeviewer.model.arrays import Floats
+from treeviewer.engine.parallel import in_parallel
+from treeviewer.engine.spaces.qed.rotation import Fit, Posed, axis_turns, by_weight_rank, refined, towards_panel
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.curves import in_space
 from treeviewer.model.editing import pruned
+from treeviewer.model.progress import Progress
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import measured
@@ -15,65 +18,88 @@ from treeviewer.model.wording import measured
 _COARSE_BRANCHES = 60
 _FINE_BRANCHES = 400
 _FINALISTS = 3
+_PANEL = 8
 _PATIENT_POSE_MARGIN = 1.2  # in squared distance
 
 
-class Aligner:
-    """Aligns trees onto one reference, by the rotation that makes QED least."""
+class _Outlines:
+    """What alignment looks at: the heaviest part of a tree at two sizes, and its moments."""
 
-    def __init__(self, reference: Tree) -> None:
-        self.reference = reference
-        self._coarse = _outline(reference, _COARSE_BRANCHES)
-        self._fine = _outline(reference, _FINE_BRANCHES)
-        _, self._size, self._axes = _moments(reference)
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.coarse, self.fine = _outline(tree, _COARSE_BRANCHES), _outline(tree, _FINE_BRANCHES)
+        self.centre, self.size, self.axes = _moments(tree)
 
-    def aligned(self, tree: Tree, *, scale: bool = False) -> Tree:
-        """The tree turned and shifted onto the reference, and with `scale` resized to it. It is never mirrored."""
-        reference = self.reference
-        tree = lifted(tree, reference.dimension)
-        centre, size, axes = _moments(tree)
-        factor = self._size / size if scale and size > 0 and self._size > 0 else 1.0
-        fine = _outline(tree, _FINE_BRANCHES)
-        _, rotation, matches = self._best_fit(tree, fine, axes)
-        # The root counts as a matched point, so that there is always one.
-        source = factor * np.vstack([tree.root, fine.ends[matches[:, 0]]]).mean(axis=0)
-        target = np.vstack([reference.root, self._fine.ends[matches[:, 1]]]).mean(axis=0)
-        points = (factor * tree.points - source) @ rotation + target
 
-        unit_frame = reference.frame if scale else tree.frame
-        frame = replace(
-            unit_frame,
-            patient=reference.frame.patient,
-            aligned_to=reference.frame.aligned_to or reference.name,
-            scale=tree.frame.scale * factor,
+def aligned(reference: Tree, trees: Sequence[Tree], *, scale: bool, progress: Progress) -> list[Tree]:
+    """Trees of one dimension, turned and shifted onto the reference, and with `scale` resized to it.
+
+    The rotation makes QED least, and is never a mirror.
+    """
+    dimension = max(reference.dimension, trees[0].dimension)
+    fixed = _Outlines(_lifted(reference, dimension))
+    stages = 1 if len(trees) == 1 else 2
+
+    def fit(tree: Tree) -> tuple[_Outlines, Fit]:
+        moving = _Outlines(_lifted(tree, dimension))
+        return moving, _best_fit(moving, fixed)
+
+    fits = in_parallel(fit, trees, lambda done, total: progress(done, stages * total))
+    rotations = [fit.rotation for _, fit in fits]
+    if stages == 2:
+        # One reference lends its quirks to every fit, so all the trees, it too, are turned towards a panel of them.
+        posed = [Posed(fixed.fine, np.eye(dimension)), *(Posed(moving.fine, fit.rotation) for moving, fit in fits)]
+        panel = posed[:: -(-len(posed) // _PANEL)]
+        drift, *turned = in_parallel(
+            lambda one: towards_panel(one, panel), posed, lambda done, total: progress(total + done, 2 * total)
         )
-        angle = np.degrees(np.arccos(np.clip((np.trace(rotation) + 2 - tree.dimension) / 2, -1, 1)))
-        shift = float(np.linalg.norm((factor * centre - source) @ rotation + target - centre))
-        resized = f", scaled ×{factor:.3g}" if scale else ""
-        distance = measured(round(shift, 1), frame.unit)
-        note = f"Aligned to {reference.name}: turned {angle:.0f}°{resized} and moved {distance}."
-        radii = None if tree.radii is None else factor * tree.radii
-        return replace(tree, points=points, radii=radii, frame=frame, repairs=(*tree.repairs, note))
-
-    def _best_fit(self, tree: Tree, fine: Tree, axes: Floats) -> Fit:
-        coarse = _outline(tree, _COARSE_BRANCHES)
-        starts = [
-            by_weight_rank(fine, self._fine),
-            *(axes @ turn @ self._axes.T for turn in axis_turns(tree.dimension)),
-        ]
-        rough = sorted((refined(coarse, self._coarse, start, rounds=1) for start in starts), key=_misfit)
-        finalists = [starts[0], *(fit.rotation for fit in rough[:_FINALISTS])]
-        as_stored = refined(fine, self._fine, np.eye(tree.dimension), rounds=2)
-        best = min(as_stored, *(refined(fine, self._fine, start, rounds=2) for start in finalists), key=_misfit)
-        # A half turn swaps left and right, and can fit a near-symmetric tree slightly better by chance.
-        both_known = tree.frame.patient and self.reference.frame.patient
-        if both_known and _misfit(as_stored) <= _PATIENT_POSE_MARGIN * _misfit(best):
-            best = as_stored
-        return refined(fine, self._fine, best.rotation, rounds=8)
+        rotations = [rotation @ drift.T for rotation in turned]
+    return [
+        _moved(moving, fixed, rotation, fit.matches, scale)
+        for (moving, fit), rotation in zip(fits, rotations, strict=True)
+    ]
 
 
-def lifted(tree: Tree, dimension: int) -> Tree:
-    return tree if tree.dimension >= dimension else replace(tree, points=in_space(tree.points, dimension))
+def _best_fit(moving: _Outlines, fixed: _Outlines) -> Fit:
+    dimension = fixed.tree.dimension
+    starts = (moving.axes @ turn @ fixed.axes.T for turn in axis_turns(dimension))
+    rough = sorted((refined(moving.coarse, fixed.coarse, start, rounds=1) for start in starts), key=_misfit)
+    finalists = [by_weight_rank(moving.fine, fixed.fine), *(fit.rotation for fit in rough[:_FINALISTS])]
+    best = min((refined(moving.fine, fixed.fine, start, rounds=2) for start in finalists), key=_misfit)
+    # Only a pose in the patient means anything. A half turn from it swaps left and right, yet can fit a
+    # near-symmetric tree slightly better by chance.
+    if moving.tree.frame.patient and fixed.tree.frame.patient:
+        as_stored = refined(moving.fine, fixed.fine, np.eye(dimension), rounds=2)
+        best = as_stored if _misfit(as_stored) <= _PATIENT_POSE_MARGIN * _misfit(best) else best
+    return refined(moving.fine, fixed.fine, best.rotation, rounds=8)
+
+
+def _moved(moving: _Outlines, fixed: _Outlines, rotation: Floats, matches: Ints, scale: bool) -> Tree:
+    tree, reference = moving.tree, fixed.tree
+    factor = fixed.size / moving.size if scale and min(fixed.size, moving.size) > 0 else 1.0
+    # The root counts as a matched point, so that there is always one.
+    source = np.vstack([tree.root, moving.fine.ends[matches[:, 0]]]).mean(axis=0)
+    target = np.vstack([reference.root, fixed.fine.ends[matches[:, 1]]]).mean(axis=0)
+
+    def place(points: Floats) -> Floats:
+        return factor * (points - source) @ rotation + target
+
+    frame = replace(
+        reference.frame if scale else tree.frame,
+        patient=reference.frame.patient,
+        aligned_to=reference.frame.aligned_to or reference.name,
+        scale=tree.frame.scale * factor,
+    )
+    angle = np.degrees(np.arccos(np.clip((np.trace(rotation) + 2 - tree.dimension) / 2, -1, 1)))
+    shift = measured(round(float(np.linalg.norm(place(moving.centre) - moving.centre)), 1), frame.unit)
+    resized = f", scaled ×{factor:.3g}" if scale else ""
+    note = f"Aligned to {reference.name}: turned {angle:.0f}°{resized} and moved {shift}."
+    radii = None if tree.radii is None else factor * tree.radii
+    return replace(tree, points=place(tree.points), radii=radii, frame=frame, repairs=(*tree.repairs, note))
+
+
+def _lifted(tree: Tree, dimension: int) -> Tree:
+    return tree if tree.dimension == dimension else replace(tree, points=in_space(tree.points, dimension))
 
 
 def _misfit(fit: Fit) -> float:

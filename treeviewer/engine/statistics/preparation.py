@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from treeviewer.engine.parallel import in_parallel
 from treeviewer.engine.spaces.compare import check_comparable
 from treeviewer.engine.statistics.cleaning import sorted_by_angle, without_spurs
 from treeviewer.model.errors import TreeviewerError
@@ -35,9 +34,13 @@ def prepare(
     if not align or len(trees) < 2:
         return trees
 
-    from treeviewer.engine.statistics.alignment import Aligner, lifted  # loads numba
+    from treeviewer.engine.statistics.alignment import aligned  # loads numba
 
-    # Each pair is aligned in its own dimension: in space, a turn could mirror one 2D tree against another.
-    first, *others = trees
-    aligners = {size: Aligner(lifted(first, size)) for size in {tree.dimension for tree in others}}
-    return [first, *in_parallel(lambda tree: aligners[tree.dimension].aligned(tree, scale=scale), others, progress)]
+    # 2D trees are aligned apart from 3D ones: a turn in space could mirror one against another.
+    dimensions = [tree.dimension for tree in trees]
+    for dimension in set(dimensions[1:]):
+        places = [place for place in range(1, len(trees)) if dimensions[place] == dimension]
+        moved = aligned(trees[0], [trees[place] for place in places], scale=scale, progress=progress)
+        for place, tree in zip(places, moved, strict=True):
+            trees[place] = tree
+    return trees

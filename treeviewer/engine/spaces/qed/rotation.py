@@ -1,5 +1,6 @@
 """The rotation that brings one tree nearest to another in QED."""
 
+from collections.abc import Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
@@ -13,10 +14,15 @@ from treeviewer.model.progress import unwatched
 from treeviewer.model.tree import Tree
 
 
+class Posed(NamedTuple):
+    tree: Tree
+    rotation: Floats
+    """(d, d) Applies to row vectors from the right."""
+
+
 class Fit(NamedTuple):
     squared_distance: float
     rotation: Floats
-    """(d, d) Applies to row vectors from the right."""
     matches: Ints
     """(k, 2) Branches of the moving and of the fixed tree."""
 
@@ -26,13 +32,20 @@ def refined(moving: Tree, fixed: Tree, rotation: Floats, rounds: int) -> Fit:
     mover, target = side_of(moving), side_of(fixed)
     partners: Ints = np.empty(0, np.int64)
     for _ in range(rounds):
-        previous, partners = partners, good_matching(_turned(mover, rotation), target, False, unwatched)
-        matched = 1 + np.flatnonzero(partners[1:] >= 0)
-        if np.array_equal(previous, partners) or not len(matched):
+        previous, (partners, covariance) = partners, _matched(mover, rotation, target)
+        if np.array_equal(previous, partners):
             break
-        rotation = _superposing(mover.shape.attributes[matched], target.shape.attributes[partners[matched]], rotation)
+        rotation = _superposing(covariance, rotation)
+    matched = 1 + np.flatnonzero(partners[1:] >= 0)
     matches = np.stack([mover.shape.branches[matched], target.shape.branches[partners[matched]]], axis=1)
     return Fit(squared_length(_turned(mover, rotation).shape, target.shape, partners)[0], rotation, matches)
+
+
+def towards_panel(moving: Posed, panel: Sequence[Posed]) -> Floats:
+    """One such round against several trees at once."""
+    targets = [_turned(side_of(tree), rotation) for tree, rotation in panel]
+    covariances = [_matched(side_of(moving.tree), moving.rotation, target)[1] for target in targets]
+    return _superposing(np.sum(covariances, axis=0), moving.rotation)
 
 
 def by_weight_rank(moving: Tree, fixed: Tree) -> Floats:
@@ -40,7 +53,7 @@ def by_weight_rank(moving: Tree, fixed: Tree) -> Floats:
     count = min(len(moving), len(fixed))
     shapes = side_of(moving).shape, side_of(fixed).shape
     ranked = [shape.attributes[1:][np.argsort(-shape.weights[1:])[:count]] for shape in shapes]
-    return _superposing(ranked[0], ranked[1], np.eye(fixed.dimension))
+    return _superposing(_covariance(*ranked), np.eye(fixed.dimension))
 
 
 def axis_turns(dimension: int) -> list[Floats]:
@@ -59,11 +72,21 @@ def _turned(side: Side, rotation: Floats) -> Side:
     return Side(side.shape._replace(attributes=attributes), side.frontiers)
 
 
-def _superposing(moving: Floats, fixed: Floats, current: Floats) -> Floats:
-    """Kabsch's least-squares rotation between paired attributes. It is never a mirror."""
-    dimension = len(current)
-    covariance = (moving.reshape(-1, 3).T @ fixed.reshape(-1, 3))[:dimension, :dimension]
+def _matched(mover: Side, rotation: Floats, target: Side) -> tuple[Ints, Floats]:
+    """The matching under a rotation, and the covariance of the matched branches before it."""
+    partners = good_matching(_turned(mover, rotation), target, False, unwatched)
+    matched = partners >= 0
+    return partners, _covariance(mover.shape.attributes[matched], target.shape.attributes[partners[matched]])
+
+
+def _covariance(moving: Floats, fixed: Floats) -> Floats:
+    return moving.reshape(-1, 3).T @ fixed.reshape(-1, 3)
+
+
+def _superposing(covariance: Floats, current: Floats) -> Floats:
+    """Kabsch's least-squares rotation. It is never a mirror."""
+    covariance = covariance[: len(current), : len(current)]
     # Collinear branches leave the turn about their line free, and it should then stay as it is.
-    left, _, right = np.linalg.svd(covariance + 1e-12 * np.abs(covariance).max() * current)
+    left, _, right = np.linalg.svd(covariance + (1e-12 * np.abs(covariance).max() or 1) * current)
     left[:, -1] *= np.sign(np.linalg.det(left @ right))
     return left @ right

@@ -1,0 +1,1 @@
+"""Speed and memory, beside the rivals. Run `uv run --group rivals python -m benchmarks`."""

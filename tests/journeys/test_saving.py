@@ -1,0 +1,59 @@
+import csv
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import treeviewer
+from treeviewer.render.stage import Role
+
+
+def test_a_frame_joins_the_list_and_lies_on_the_way(start, folder):
+    user = start(folder / "one.swc", folder / "two.swc")
+    user.tick("align")
+    user.press("Home")
+    user.press("Shift+Right")
+    user.press("K")
+    assert user.listed[-1] == "one to two at 0.25"
+    user.pick(Role.B, 2)
+    assert user.stage.path.length == pytest.approx(1)
+
+
+def test_a_listed_tree_is_saved_in_its_own_frame_and_an_aligned_one_says_so(start, folder, tmp_path):
+    user = start(folder / "one.swc", folder / "three.swc")
+    user.pick(Role.B, 1)
+    user.press("Ctrl+S")
+    user.answer_dialog(tmp_path / "own.vtp")
+    own = treeviewer.read(tmp_path / "own.vtp")
+    assert np.array_equal(own.points, treeviewer.read(folder / "three.swc").points)
+    assert own.frame.aligned_to is None
+
+    user.press("End")
+    user.window.chrome.actions["save_frame"].trigger()
+    user.answer_dialog(tmp_path / "end.swc")
+    assert treeviewer.read(tmp_path / "end.swc").frame.aligned_to == "one"
+    assert "aligned to one" in user.window.statusBar().currentMessage()
+
+
+def test_the_morph_is_saved_as_a_strip(start, folder, tmp_path):
+    user = start(folder)
+    user.press("Ctrl+E")
+    user.answer_dialog(tmp_path / "strip.png")
+    with Image.open(tmp_path / "strip.png") as strip:
+        assert strip.size == (5 * 640, 640)
+    user.press("Ctrl+E")
+    user.answer_dialog(tmp_path / "movie.avi")
+    assert ".mp4, .gif, .png" in user.window.banner.message.text()
+
+
+def test_distances_leave_out_derived_trees(start, folder, tmp_path):
+    user = start(folder)
+    user.press("Home")
+    user.press("Right")
+    user.press("K")
+    user.window.chrome.actions["save_distances"].trigger()
+    user.answer_dialog(tmp_path / "table.csv")
+    header, *rows = csv.reader((tmp_path / "table.csv").read_text().splitlines())
+    assert header == ["", "one", "three", "two"]
+    expected = treeviewer.distances(treeviewer.prepare(user.window.workspace.trees[:3]))
+    assert np.array([row[1:] for row in rows], float) == pytest.approx(expected)

@@ -1,0 +1,120 @@
+"""What a person can do to the window, and see in it."""
+
+import numpy as np
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from treeviewer.render.theme import rgb
+from treeviewer.ui.tree_list import badge_area
+
+LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    @property
+    def stage(self):
+        return self.window.workspace.stage
+
+    @property
+    def shown(self):
+        return [tree.name for tree in self.stage.trees]
+
+    @property
+    def listed(self):
+        rows = self.window.tree_list.rows
+        return [rows.item(row).text() for row in range(rows.count()) if not rows.isRowHidden(row)]
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=180_000)
+
+    def wait(self):
+        self.until(lambda: not self.window.jobs.running)
+
+    def rest(self):
+        self.wait()
+        self.until(lambda: not (self.window.state.time_moving or self.window.state.camera_moving))
+
+    def press(self, keys):
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+
+    def click(self, widget, point=None):
+        QTest.mouseClick(widget, LEFT, NO_KEY, point or widget.rect().center())
+
+    def tick(self, option):
+        box = self.window.pair_panel.options[option]
+        self.click(box, QPoint(8, box.height() // 2))
+        self.wait()
+
+    def drag(self, widget, start, end, button=LEFT):
+        QTest.mousePress(widget, button, NO_KEY, start)
+        for share in (0.3, 0.7, 1):
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, button, NO_KEY, end)
+
+    def scroll(self, widget, point, notches):
+        where, still = QPointF(point), Qt.ScrollPhase.NoScrollPhase
+        turn = QPoint(0, 120 * notches)
+        QApplication.sendEvent(
+            widget, QWheelEvent(where, where, QPoint(), turn, Qt.MouseButton.NoButton, NO_KEY, still, False)
+        )
+
+    def drop(self, *paths):
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        for kind, point in ((QDragEnterEvent, QPoint(600, 400)), (QDropEvent, QPointF(600, 400))):
+            event = kind(point, Qt.DropAction.CopyAction, files, LEFT, NO_KEY)
+            QApplication.sendEvent(self.window, event)
+            assert event.isAccepted()
+        self.wait()
+
+    def row(self, index):
+        rows = self.window.tree_list.rows
+        rows.scrollToItem(rows.item(index))
+        return rows.visualItemRect(rows.item(index))
+
+    def pick(self, role, index):
+        self.click(self.window.tree_list.rows.viewport(), badge_area(self.row(index), role).center())
+        self.wait()
+
+    def colour_by(self, title):
+        box = self.window.chrome.colouring
+        box.setFocus()
+        self.press("Up")
+        while box.currentIndex() > 0:
+            self.press("Up")
+        for _ in range(box.findText(title)):
+            self.press("Down")
+        self.wait()
+        self.window.views.main.setFocus()
+
+    def answer_dialog(self, path):
+        dialog = next(dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible())
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))  # typing would race with the completer
+        assert dialog.selectedFiles() == [str(path)]
+        QTest.keyClick(name, Qt.Key.Key_Return)
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+        self.wait()
+
+    def see(self, widget):
+        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+    def count(self, widget, colour, tolerance=12):
+        return int((np.abs(self.see(widget) - rgb(colour)).max(axis=2) <= tolerance).sum())
+
+    def where(self, view, branch):
+        """The pixel at the middle of a branch."""
+        figure = view.layers[0].figure
+        points = figure.pose(self.window.state.t * figure.moves).points[
+            figure.offsets[branch] : figure.offsets[branch + 1]
+        ]
+        middle = (points[(len(points) - 1) // 2] + points[len(points) // 2]) / 2
+        x, y, _ = view.camera.project(middle, (view.width(), view.height()))
+        return QPoint(round(x), round(y))
