@@ -1,5 +1,6 @@
 """Starts the window or a command."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -13,6 +14,7 @@ def main() -> int:
         from treeviewer.cli.commands import commands, run
 
         if arguments[0] in commands.commands or arguments[0].startswith("-"):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are tidied away
             return run(arguments)
     try:
         return _open_window([Path(argument) for argument in arguments])

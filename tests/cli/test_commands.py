@@ -74,7 +74,7 @@ def test_ordered_keeps_the_stored_order_only_when_raw(command, tmp_path):
 
 
 def test_names_are_unique_and_are_not_formulas(command, folder, tmp_path):
-    for place in ("cohort/p1/tree.swc", "cohort/p2/tree.swc", "cohort/p3/=1+1.swc"):
+    for place in ("cohort/p1/tree.swc", "cohort/p2/tree.SWC", "cohort/p3/=1+1.swc"):
         (tmp_path / place).parent.mkdir(parents=True)
         shutil.copy(folder / "one.swc", tmp_path / place)
     assert command("distances", tmp_path / "cohort", "--raw")[1].splitlines()[0] == ",p1/tree,p2/tree,'=1+1"
@@ -110,6 +110,7 @@ def test_convert_keeps_the_tree(command, folder, tmp_path):
         ("convert none.swc one.vtp", "no such file"),
         ("distances . -o two.swc", "tree file"),
         ("distances . -o nowhere/d.csv", "folder does not exist"),
+        ("distances . -o ..", "is a folder"),
         ("distances . --metric quid", "quid"),
         ("distances . --raw --scale", "part of alignment"),
         ("morph one.swc two.swc -o m.avi", ".mp4, .gif, .png"),
@@ -155,6 +156,11 @@ def test_morph_needs_opengl_but_no_display(folder, tmp_path):
     assert "OpenGL" in refused.stderr
     drawn = launched(*arguments)
     assert (drawn.returncode, drawn.stderr) == (0, "")
+
+
+def test_a_name_outside_the_output_encoding_is_escaped(folder):
+    shutil.copy(folder / "one.swc", folder / "肺.swc")
+    assert "\\u80ba: 2D" in launched("info", folder, PYTHONIOENCODING="cp1252").stdout
 
 
 def test_a_mistyped_command_opens_no_window():

@@ -1,3 +1,8 @@
+import copy
+import os
+import pickle
+import threading
+
 import numpy as np
 import pytest
 
@@ -61,3 +66,29 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         draft.write_text("half")
         raise OSError(28, "disk full")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda tree: pickle.loads(pickle.dumps(tree))])
+def test_copies_are_immutable_too(duplicate):
+    twin = duplicate(Tree.from_vectors([-1], [(3, 4)], attributes={"flow": [2]}, name="one"))
+    assert (twin.name, twin.lengths[0], twin.attributes["flow"][0]) == ("one", 5, 2)
+    assert not twin.points.flags.writeable
+    with pytest.raises(TypeError):
+        twin.attributes["flow"] = [3]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links, modes and pipes as in POSIX")
+def test_writing_keeps_links_permissions_and_pipes(tmp_path):
+    private, link, pipe = tmp_path / "private", tmp_path / "link", tmp_path / "pipe"
+    private.touch(0o600)
+    link.symlink_to(private)
+    os.mkfifo(pipe)
+    heard = []
+    listener = threading.Thread(target=lambda: heard.append(pipe.read_text()), daemon=True)
+    listener.start()
+    for target in (link, pipe):
+        with replacing(target) as draft:
+            draft.write_text("new")
+    listener.join(10)
+    assert (link.is_symlink(), private.read_text(), private.stat().st_mode & 0o777) == (True, "new", 0o600)
+    assert (pipe.is_fifo(), heard) == (True, ["new"])

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, which keeps --help instant."""
 
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -71,7 +72,7 @@ def info(paths: tuple[Path, ...], as_json: bool, raw: bool) -> None:
     sys.exit(not complete)
 
 
-@commands.command()
+@commands.command(short_help="Write the matrix of distances between all the trees.")
 @_paths
 @click.option("-o", "--output", type=_PATH, help="The CSV file to write; standard output if left out.")
 @_comparison_options
@@ -79,6 +80,7 @@ def distances(paths: tuple[Path, ...], output: Path | None, **options: Any) -> N
     """Write the matrix of distances between all the trees, aligned onto the first."""
     from treeviewer.formats.matrix import matrix_text, write_matrix
 
+    output = None if output == Path("-") else output
     if output:
         check_target(output, paths)
         if ending_of(output):
@@ -89,7 +91,9 @@ def distances(paths: tuple[Path, ...], output: Path | None, **options: Any) -> N
         sys.exit(1)
     wait_for_kernels()
     with progress_bar("Preparing") as progress:
-        trees = settings.prepared(trees, progress)
+        as_read, trees = trees, settings.prepared(trees, progress)
+    if pruned := sum(len(before) > len(after) for before, after in zip(as_read, trees, strict=True)):
+        note(f"Dropped spurs from {pruned:,} of {len(trees):,} trees; 'treeviewer info --prepared' gives details.")
     with progress_bar("Distances") as progress:
         matrix = settings.distances(trees, progress)
     names = [tree.name for tree in trees]
@@ -152,7 +156,10 @@ def morph(
     click.echo(f"{headline(path)}. {account(path)}")
 
 
-@commands.command(help=f"Save the tree in IN as OUT, in the format of its ending: {', '.join(ENDINGS)}.")
+@commands.command(
+    help=f"Save the tree in IN as OUT, in the format of its ending: {', '.join(ENDINGS)}.",
+    short_help="Save a tree in another format.",
+)
 @click.argument("source", type=_PATH, metavar="IN")
 @click.argument("target", type=_PATH, metavar="OUT")
 @_cleaning
@@ -170,6 +177,8 @@ def convert(source: Path, target: Path, raw: bool) -> None:
 
 def run(arguments: list[str]) -> int:
     """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name or a sign may be outside its encoding
     try:
         commands.main(arguments, "treeviewer", standalone_mode=False)
     except click.ClickException as error:
@@ -177,6 +186,9 @@ def run(arguments: list[str]) -> int:
         return error.exit_code
     except TreeviewerError as error:
         note(error)
+        return 1
+    except OSError as error:
+        note(f"{error.filename or 'The output'}: {error.strerror}.")
         return 1
     except click.Abort:
         return 130

@@ -60,6 +60,8 @@ def wait_for_kernels() -> None:
 
 def check_target(target: Path, sources: Iterable[Path]) -> None:
     """Fail before long work, not after it, and never write over an input."""
+    if target.is_dir():
+        raise FileError(target, "it is a folder; give the name of a file.")
     if not target.parent.is_dir():
         raise FileError(target, "its folder does not exist.")
     if target.exists() and any(source.exists() and target.samefile(source) for source in sources):

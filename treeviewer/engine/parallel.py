@@ -1,26 +1,41 @@
 """Spreading work over all cores."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from treeviewer.model.progress import Progress
+from treeviewer.model.progress import Cancelled, Progress
 
+_SECONDS_BETWEEN_REPORTS = 0.1
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def in_parallel(work: Callable[[_Item], _Result], items: Sequence[_Item], progress: Progress) -> list[_Result]:
-    """The result for each item, in order. Threads suffice, since kernels release the GIL."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
+def in_parallel(
+    work: Callable[[_Item, Progress], _Result], items: Sequence[_Item], progress: Progress
+) -> list[_Result]:
+    """The result for each item, in order. Threads suffice, since kernels release the GIL.
+
+    `work` is given a progress callback of its own, which stops it once the whole is cancelled or has failed.
+    """
+    over = threading.Event()
+
+    def stop_if_over(done: int, total: int) -> None:
+        if over.is_set():
+            raise Cancelled
+
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count())
     results: list[_Result] = []
     try:
-        progress(0, len(items))
-        for result in pool.map(work, items):
-            results.append(result)
+        for future in [pool.submit(work, item, stop_if_over) for item in items]:
             progress(len(results), len(items))
+            while wait([future], _SECONDS_BETWEEN_REPORTS).not_done:
+                progress(len(results), len(items))
+            results.append(future.result())
+        progress(len(results), len(items))
     finally:
+        over.set()
         pool.shutdown(cancel_futures=True)
     return results

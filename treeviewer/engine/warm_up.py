@@ -57,7 +57,7 @@ def _compile(part: str) -> None:
         good_matching(side_of(tree), side_of(tree), False, unwatched)
     else:
         shape, identity = shape_of(tree, False), np.arange(len(tree) + 1)
-        squared_length(shape, shape, best_matching(shape, shape, False, identity, 1)[0])
+        squared_length(shape, shape, best_matching(shape, shape, False, identity, 1, unwatched)[0])
 
 
 if __name__ == "__main__":

@@ -84,6 +84,8 @@ def write(tree: Tree, path: Path) -> None:
             name += "_"
         point_data = {name: tree.radii, **point_data}
         notes.append(note("radii in", name))
+    elif found := _radius_array(point_data):
+        notes.append(note("not radii", found[0]))
     space = {"SPACE": np.array(["LPS"])} if tree.frame.patient else {}
     lines = Polylines(
         points_in_3d(tree),
@@ -131,6 +133,8 @@ def _with_own_arrays(graph: RawGraph, notes: list[str]) -> RawGraph:
         arrays |= {name: arrays[name] != 0 for name in noted(notes, key) if name in arrays}
     names = [name for name in noted(notes, "radii in") if name in point_data and _is_scalar(point_data[name])]
     radii = point_data.pop(names[0]).astype(float) if names else None
+    if radii is None and not noted(notes, "not radii") and (added := _radius_array(point_data)):
+        radii = point_data.pop(added[0]).astype(float) * added[1]  # by another program, since we saved the file
     return replace(graph, radii=radii, point_attributes=point_data, edge_attributes=edge_data)
 
 

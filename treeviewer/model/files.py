@@ -1,6 +1,8 @@
 """The package's own files, and safe writing of users' files."""
 
+import errno
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,12 +17,24 @@ RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PA
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a draft to write to. It becomes `path` only on success, so a failure loses nothing."""
-    target = Path(path)
+    """Yield a draft to write to. It becomes `path` only on success, so a failure loses nothing.
+
+    A link is followed, a file keeps its permissions, and a pipe or device is written into.
+    """
+    given = Path(path)
     try:
-        with TemporaryDirectory(dir=target.parent, prefix=".treeviewer-") as folder:
-            draft = Path(folder) / target.name
+        streaming = given.exists() and not given.is_file()
+        target = given if streaming else given.resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
+        with TemporaryDirectory(dir=None if streaming else target.parent, prefix=".treeviewer-") as folder:
+            draft = Path(folder) / given.name
             yield draft
+            if streaming:
+                target.write_bytes(draft.read_bytes())
+                return
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
-        raise FileError(target, f"cannot be written ({error.strerror or error}).") from error
+        raise FileError(given, f"cannot be written ({error.strerror or error}).") from error

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from dataclasses import fields as fields_of
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -49,8 +51,8 @@ class Tree:
             "offsets": _frozen(self.offsets, np.int64),
             "points": _frozen(self.points, np.float64),
             "radii": None if self.radii is None else _frozen(self.radii, np.float64),
-            "attributes": {name: _frozen(values) for name, values in self.attributes.items()},
-            "point_attributes": {name: _frozen(values) for name, values in self.point_attributes.items()},
+            "attributes": _frozen_columns(self.attributes),
+            "point_attributes": _frozen_columns(self.point_attributes),
         }
         for name, value in owned.items():
             object.__setattr__(self, name, value)
@@ -63,6 +65,8 @@ class Tree:
     ) -> Self:
         """Build a tree from one polyline, and optionally one array of radii, for each branch."""
         polylines = [np.asarray(curve, float) for curve in curves]
+        if len({polyline.shape[1:] for polyline in polylines}) != 1 or polylines[0].ndim != 2:
+            raise InvalidTreeError("There must be curves, each an array of points of the same dimension.")
         offsets = offsets_of(np.array([len(polyline) for polyline in polylines]))
         point_radii = None if radii is None else np.concatenate([np.asarray(run, float) for run in radii])
         return cls(np.asarray(parents), offsets, np.concatenate(polylines), point_radii, **fields)
@@ -79,6 +83,11 @@ class Tree:
         points = np.stack([starts, ends], axis=1).reshape(2 * len(above), steps.shape[1])
         return cls(above, 2 * np.arange(len(above) + 1), points, **fields)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        """Copies and pickles go through the constructor, so that they are immutable too."""
+        values = (getattr(self, member.name) for member in fields_of(self))
+        return type(self), tuple(dict(value) if isinstance(value, Mapping) else value for value in values)
+
     def __len__(self) -> int:
         return len(self.parents)
 
@@ -91,6 +100,11 @@ class Tree:
     @property
     def dimension(self) -> int:
         return self.points.shape[1]
+
+    @property
+    def is_flat(self) -> bool:
+        """It is 2D, or all its points have one z."""
+        return bool((self.points[:, 2:] == self.points[0, 2:]).all())
 
     @property
     def root(self) -> Floats:
@@ -151,8 +165,8 @@ class Tree:
             if values.shape != (len(self),):
                 raise InvalidTreeError(f"The attribute {name!r} must have one value for each branch.")
         for name, values in self.point_attributes.items():
-            if values.shape[:1] != (point_count,):
-                raise InvalidTreeError(f"The attribute {name!r} must have one value for each point.")
+            if values.shape[:1] != (point_count,) or values.ndim > 2:
+                raise InvalidTreeError(f"The attribute {name!r} must have one value or vector for each point.")
 
     def _check_values(self) -> None:
         if not np.isfinite(self.points).all():
@@ -177,3 +191,7 @@ def _frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> Column:
     array = np.array(values, dtype, order="C")
     array.flags.writeable = False
     return array
+
+
+def _frozen_columns(columns: Mapping[str, Column]) -> Mapping[str, Column]:
+    return MappingProxyType({name: _frozen(values) for name, values in columns.items()})

@@ -1,5 +1,6 @@
 """Opening many files at once."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,20 +12,18 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 
 
-def load(
-    paths: Iterable[Path], progress: Progress = unwatched, taken: Iterable[str] = ()
-) -> Iterator[Tree | FileError]:
+def load(paths: Iterable[Path], progress: Progress = unwatched) -> Iterator[Tree | FileError]:
     """Each tree in these files and folders, or the reason why a file gave none. A bad file stops nothing.
 
-    Names are unique, also among those already `taken`.
+    Names are unique.
     """
-    found: dict[Path, Path] = {}
+    found: dict[str, Path] = {}
     for path in paths:
         try:
-            found |= {file.absolute(): file for file in tree_files([path])}
+            found |= {os.path.normpath(file.absolute()): file for file in tree_files([path])}
         except FileError as error:
             yield error
-    files, names = list(found.values()), set(taken)
+    files, names = list(found.values()), set[str]()
     for done, (file, prefix) in enumerate(zip(files, _telling_folders(files), strict=True)):
         progress(done, len(files))
         try:
@@ -49,10 +48,11 @@ def _telling_folders(files: Sequence[Path]) -> list[str]:
     depths = [0] * len(files)
     while True:
         keys = [
-            (file.name, folder[len(folder) - depth :])
+            (file.stem, folder[len(folder) - depth :])
             for file, folder, depth in zip(files, folders, depths, strict=True)
         ]
-        counts = Counter(keys)
+        # Files in one folder cannot be told apart by it.
+        counts = Counter(key for key, _ in set(zip(keys, folders, strict=True)))
         alike = [index for index, key in enumerate(keys) if counts[key] > 1 and depths[index] < len(folders[index])]
         if not alike:
             return ["".join(f"{part}/" for part in parts) for _, parts in keys]

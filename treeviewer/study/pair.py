@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from treeviewer.engine.spaces.compare import geodesic
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.engine.statistics.cleaning import SPUR_RADII, SPUR_SHARE_OF_MEDIAN
 from treeviewer.engine.statistics.distances import distances
 from treeviewer.engine.statistics.preparation import prepare
 from treeviewer.model.arrays import Floats
@@ -66,8 +67,8 @@ def account(path: Geodesic) -> str:
 def method(settings: Settings) -> str:
     """How a pair is compared under these settings, as text for a paper."""
     steps = {
-        "Terminal branches shorter than 1.5 radii of their parent, or than 5% of the median branch length, "
-        "were removed.": settings.drop_spurs,
+        f"Terminal branches shorter than {SPUR_RADII} radii of their parent, or than {SPUR_SHARE_OF_MEDIAN:.0%} of the "
+        "median branch length, were removed.": settings.drop_spurs,
         "In 2D trees, the children of each fork were sorted by angle.": settings.sort_children and settings.ordered,
         "The second tree was rotated and translated onto the first, without reflection.": settings.align,
         "It was scaled to the same root mean square radius.": settings.scale,

@@ -68,6 +68,8 @@ def test_large_trees_are_symmetric_and_at_zero_from_themselves(ordered, thorough
     assert not forth.exact
     assert sorted(forth.matches.tolist()) == sorted(back.matches[:, ::-1].tolist())
     assert distance(a, replace(a), ordered=ordered, thorough=thorough) == 0
+    assert distance(a, replace(a, points=a.points + 0.1), ordered=ordered, thorough=thorough) < 1e-9
+    assert forth.length <= distance(a, b, ordered=ordered)
 
 
 @both_orders
@@ -137,12 +139,16 @@ def test_a_2d_tree_lies_in_the_plane_z_0():
     assert distance(star([(3, 0)]), star([(3, 0, 1)])) == pytest.approx(1)
 
 
-def test_progress_can_cancel():
+@pytest.mark.parametrize("size", [31, 3000])
+def test_progress_can_cancel_half_way(size):
     def cancel(done, total):
-        raise Cancelled
+        if done > 0:
+            raise Cancelled
 
+    rng = np.random.default_rng(10)
+    alike = [Tree.from_vectors(random_tree(rng, size).parents, rng.normal(1, 0.3, (size, 3))) for _ in "ab"]
     with pytest.raises(Cancelled):
-        distance(*regrouped_pair(np.random.default_rng(10), 30), progress=cancel)
+        distance(*alike, thorough=True, progress=cancel)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import threading
+import time
 from dataclasses import replace
 from itertools import combinations
 
@@ -7,7 +9,7 @@ from scipy.spatial.distance import pdist
 
 import treeviewer
 from tests.trees import curved, moved, random_tree, shuffled
-from treeviewer import Frame, Tree, distance, distances, prepare
+from treeviewer import Cancelled, Frame, Tree, distance, distances, prepare
 
 
 def handedness(tree):
@@ -21,7 +23,7 @@ def test_a_turned_copy_comes_back(dimension, size):
     for _ in range(3):
         tree = curved(random_tree(rng, size, dimension), rng)
         a, b = prepare([tree, moved(shuffled(tree, rng), rng)])
-        assert distance(a, b) < 1e-6
+        assert distance(a, b, ordered=dimension == 2) < 1e-6
         assert b.root == pytest.approx(a.root, abs=1e-6)
 
 
@@ -36,11 +38,39 @@ def test_alignment_is_rigid_and_never_a_mirror(dimension):
     assert second.frame.alignment_note == "aligned to tree"
 
 
-def test_a_2d_tree_is_not_mirrored_beside_3d_ones():
+@pytest.mark.parametrize("company", ["3D first", "3D last", "constant z"])
+def test_flat_trees_are_never_turned_over(company):
     rng = np.random.default_rng(2)
-    flat = random_tree(rng, 12, 2)
-    trees = [flat, random_tree(rng, 12, 3), replace(flat, points=flat.points * (-1, 1))]
-    assert [tree.dimension for tree in prepare(trees)] == [2, 3, 2]
+    flat, solid = random_tree(rng, 12, 2), random_tree(rng, 12, 3)
+    pair = [flat, replace(flat, points=flat.points * (-1, 1))]
+    if company == "constant z":
+        pair = [replace(tree, points=np.c_[tree.points, np.ones(24)]) for tree in pair]
+    prepared = prepare([solid, *pair])[1:] if company == "3D first" else prepare([*pair, solid])[:2]
+    assert distance(*prepared) > 1
+
+
+@pytest.mark.parametrize(
+    ("parents", "vectors"),
+    [
+        ([-1, -1, 0, 0, 1, 1], [(0, 5), (0, -9), (3, 3), (-2, 4), (5, -1), (-1, -4)]),
+        ([-1, 0, 0, 2, 2], [(0, 5), (-4, 3), (0, 0), (0, 5), (4, 3)]),
+    ],
+    ids=["opposite branches at the root", "a branch of no length"],
+)
+def test_sorting_by_angle_does_not_depend_on_the_pose(parents, vectors):
+    rng = np.random.default_rng(7)
+    tree = Tree.from_vectors(parents, vectors)
+    for _ in range(10):
+        assert distance(*prepare([tree, moved(shuffled(tree, rng), rng)]), ordered=True) < 1e-6
+
+
+@pytest.mark.parametrize("placeholder", [True, False])
+def test_radii_in_another_unit_do_not_eat_the_tree(placeholder):
+    tree = treeviewer.demo_subjects()[0].grow()
+    in_metres = replace(tree, points=tree.points / 1000, radii=np.ones_like(tree.radii) if placeholder else tree.radii)
+    [clean] = prepare([in_metres])
+    assert len(clean) == len(tree)
+    assert any("implausibly" in repair for repair in clean.repairs) != placeholder
 
 
 def test_scale_is_matched_only_on_request():
@@ -63,7 +93,7 @@ def test_different_airways_in_any_pose_end_up_the_same_way_round():
 
 def test_a_spur_goes_and_its_parent_is_made_whole():
     vectors = [(0, 0, 30), (1, 0, 0), (0, 0, 40), (9, 0, 9), (-9, 0, 9)]
-    tree = Tree.from_vectors([-1, 0, 0, 2, 2], vectors, radii=[1.0] * 10, attributes={"label": list("abcde")})
+    tree = Tree.from_vectors([-1, 0, 0, 2, 2], vectors, radii=[1.1] + [1.0] * 9, attributes={"label": list("abcde")})
     [clean] = prepare([tree])
     assert clean.parents.tolist() == [-1, 0, 0]
     assert clean.curve(0)[:, 2].tolist() == [0, 30, 70]
@@ -73,7 +103,7 @@ def test_a_spur_goes_and_its_parent_is_made_whole():
 
 
 def test_a_vessel_that_ends_in_two_spurs_keeps_the_longer():
-    tree = Tree.from_vectors([-1, 0, 0], [(0, 0, 30), (1, 0, 0), (0, 1.2, 0)], radii=[1.0] * 6)
+    tree = Tree.from_vectors([-1, 0, 0], [(0, 0, 30), (1, 0, 0), (0, 1.2, 0)], radii=[1.1] + [1.0] * 5)
     assert prepare([tree])[0].lengths == pytest.approx([31.2])
 
 
@@ -93,6 +123,29 @@ def test_the_matrix_holds_every_pair():
     matrix = distances(trees, progress=lambda done, total: reports.append((done, total)))
     assert matrix.tolist() == [[distance(a, b) for b in trees] for a in trees]
     assert reports[-1] == (171, 171)
+
+
+def test_cancelling_a_matrix_stops_the_pairs_under_way(monkeypatch):
+    started, stopped = threading.Event(), []
+
+    def endless(a, b, *, progress, **options):
+        started.set()
+        try:
+            for _ in range(1000):
+                progress(0, 1)
+                time.sleep(0.01)
+        except Cancelled:
+            stopped.append(True)
+            raise
+
+    def cancel(done, total):
+        if started.is_set():
+            raise Cancelled
+
+    monkeypatch.setattr("treeviewer.engine.spaces.qed.geodesic.distance", endless)
+    with pytest.raises(Cancelled):
+        distances([Tree.from_vectors([-1], [(0, 1)])] * 2, progress=cancel)
+    assert stopped
 
 
 @pytest.fixture(scope="module")

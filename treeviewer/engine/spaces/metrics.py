@@ -10,15 +10,11 @@ from treeviewer.model.errors import TreeviewerError
 @dataclass(frozen=True)
 class Metric:
     name: str
-    title: str
     module: str
     """Has `distance(a, b, *, thorough, ordered, progress)`, and `geodesic` likewise."""
 
 
-METRICS = {
-    metric.name: metric
-    for metric in (Metric("qed", "quotient Euclidean distance", "treeviewer.engine.spaces.qed.geodesic"),)
-}
+METRICS = {metric.name: metric for metric in (Metric("qed", "treeviewer.engine.spaces.qed.geodesic"),)}
 
 
 def space(metric: str) -> ModuleType:

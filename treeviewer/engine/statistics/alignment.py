@@ -6,7 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.engine.parallel import in_parallel
-from treeviewer.engine.spaces.qed.rotation import Fit, Posed, axis_turns, by_weight_rank, refined, towards_panel
+from treeviewer.engine.spaces.qed.rotation import (
+    Fit,
+    Posed,
+    axis_turns,
+    by_weight_rank,
+    refined,
+    towards_panel,
+    widened,
+)
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.curves import in_space
 from treeviewer.model.editing import pruned
@@ -25,33 +33,33 @@ _PATIENT_POSE_MARGIN = 1.2  # in squared distance
 class _Outlines:
     """What alignment looks at: the heaviest part of a tree at two sizes, and its moments."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, freedom: int) -> None:
         self.tree = tree
         self.coarse, self.fine = _outline(tree, _COARSE_BRANCHES), _outline(tree, _FINE_BRANCHES)
-        self.centre, self.size, self.axes = _moments(tree)
+        self.centre, self.size, self.axes = _moments(tree, freedom)
 
 
-def aligned(reference: Tree, trees: Sequence[Tree], *, scale: bool, progress: Progress) -> list[Tree]:
-    """Trees of one dimension, turned and shifted onto the reference, and with `scale` resized to it.
+def aligned(reference: Tree, trees: Sequence[Tree], *, in_plane: bool, scale: bool, progress: Progress) -> list[Tree]:
+    """The trees, turned and shifted onto the reference, and with `scale` resized to it.
 
-    The rotation makes QED least, and is never a mirror.
+    The rotation makes QED least, and is never a mirror. With `in_plane` it is about the z axis.
     """
-    dimension = max(reference.dimension, trees[0].dimension)
-    fixed = _Outlines(_lifted(reference, dimension))
+    freedom = 2 if in_plane else 3
+    fixed = _Outlines(reference, freedom)
     stages = 1 if len(trees) == 1 else 2
 
-    def fit(tree: Tree) -> tuple[_Outlines, Fit]:
-        moving = _Outlines(_lifted(tree, dimension))
+    def fit(tree: Tree, watch: Progress) -> tuple[_Outlines, Fit]:
+        moving = _Outlines(tree, freedom)
         return moving, _best_fit(moving, fixed)
 
     fits = in_parallel(fit, trees, lambda done, total: progress(done, stages * total))
     rotations = [fit.rotation for _, fit in fits]
     if stages == 2:
         # One reference lends its quirks to every fit, so all the trees, it too, are turned towards a panel of them.
-        posed = [Posed(fixed.fine, np.eye(dimension)), *(Posed(moving.fine, fit.rotation) for moving, fit in fits)]
+        posed = [Posed(fixed.fine, np.eye(freedom)), *(Posed(moving.fine, fit.rotation) for moving, fit in fits)]
         panel = posed[:: -(-len(posed) // _PANEL)]
         drift, *turned = in_parallel(
-            lambda one: towards_panel(one, panel), posed, lambda done, total: progress(total + done, 2 * total)
+            lambda one, _: towards_panel(one, panel), posed, lambda done, total: progress(total + done, 2 * total)
         )
         rotations = [rotation @ drift.T for rotation in turned]
     return [
@@ -61,10 +69,10 @@ def aligned(reference: Tree, trees: Sequence[Tree], *, scale: bool, progress: Pr
 
 
 def _best_fit(moving: _Outlines, fixed: _Outlines) -> Fit:
-    dimension = fixed.tree.dimension
+    dimension = len(fixed.axes)
     starts = (moving.axes @ turn @ fixed.axes.T for turn in axis_turns(dimension))
     rough = sorted((refined(moving.coarse, fixed.coarse, start, rounds=1) for start in starts), key=_misfit)
-    finalists = [by_weight_rank(moving.fine, fixed.fine), *(fit.rotation for fit in rough[:_FINALISTS])]
+    finalists = [by_weight_rank(moving.fine, fixed.fine, dimension), *(fit.rotation for fit in rough[:_FINALISTS])]
     best = min((refined(moving.fine, fixed.fine, start, rounds=2) for start in finalists), key=_misfit)
     # Only a pose in the patient means anything. A half turn from it swaps left and right, yet can fit a
     # near-symmetric tree slightly better by chance.
@@ -78,11 +86,12 @@ def _moved(moving: _Outlines, fixed: _Outlines, rotation: Floats, matches: Ints,
     tree, reference = moving.tree, fixed.tree
     factor = fixed.size / moving.size if scale and min(fixed.size, moving.size) > 0 else 1.0
     # The root counts as a matched point, so that there is always one.
-    source = np.vstack([tree.root, moving.fine.ends[matches[:, 0]]]).mean(axis=0)
-    target = np.vstack([reference.root, fixed.fine.ends[matches[:, 1]]]).mean(axis=0)
+    source = in_space(np.vstack([tree.root, moving.fine.ends[matches[:, 0]]]).mean(axis=0))
+    target = in_space(np.vstack([reference.root, fixed.fine.ends[matches[:, 1]]]).mean(axis=0))
+    dimension, rotation = max(tree.dimension, reference.dimension), widened(rotation, 3)
 
     def place(points: Floats) -> Floats:
-        return factor * (points - source) @ rotation + target
+        return factor * (in_space(points) - source) @ rotation + target
 
     frame = replace(
         reference.frame if scale else tree.frame,
@@ -90,16 +99,14 @@ def _moved(moving: _Outlines, fixed: _Outlines, rotation: Floats, matches: Ints,
         aligned_to=reference.frame.aligned_to or reference.name,
         scale=tree.frame.scale * factor,
     )
-    angle = np.degrees(np.arccos(np.clip((np.trace(rotation) + 2 - tree.dimension) / 2, -1, 1)))
+    angle = np.degrees(np.arccos(np.clip((np.trace(rotation) - 1) / 2, -1, 1)))
     shift = measured(round(float(np.linalg.norm(place(moving.centre) - moving.centre)), 1), frame.unit)
     resized = f", scaled ×{factor:.3g}" if scale else ""
     note = f"Aligned to {reference.name}: turned {angle:.0f}°{resized} and moved {shift}."
     radii = None if tree.radii is None else factor * tree.radii
-    return replace(tree, points=place(tree.points), radii=radii, frame=frame, repairs=(*tree.repairs, note))
-
-
-def _lifted(tree: Tree, dimension: int) -> Tree:
-    return tree if tree.dimension == dimension else replace(tree, points=in_space(tree.points, dimension))
+    return replace(
+        tree, points=place(tree.points)[:, :dimension], radii=radii, frame=frame, repairs=(*tree.repairs, note)
+    )
 
 
 def _misfit(fit: Fit) -> float:
@@ -114,12 +121,12 @@ def _outline(tree: Tree, branch_count: int) -> Tree:
     return pruned(tree, np.isin(np.arange(len(tree)), heaviest))
 
 
-def _moments(tree: Tree) -> tuple[Floats, float, Floats]:
+def _moments(tree: Tree, freedom: int) -> tuple[Floats, float, Floats]:
     """The centre of the centreline, its root mean square radius, and its principal axes as a rotation."""
     weights = tree.steps if tree.steps.any() else np.ones(len(tree.steps))
-    midpoints = (tree.points + np.roll(tree.points, 1, axis=0)) / 2
+    midpoints = in_space(tree.points + np.roll(tree.points, 1, axis=0)) / 2
     centre = np.average(midpoints, axis=0, weights=weights)
     covariance = (midpoints - centre).T * (weights / weights.sum()) @ (midpoints - centre)
-    axes = np.linalg.eigh(covariance)[1]
+    axes = np.linalg.eigh(covariance[:freedom, :freedom])[1]
     axes[:, 0] *= np.sign(np.linalg.det(axes))
     return centre, float(np.sqrt(np.trace(covariance))), axes

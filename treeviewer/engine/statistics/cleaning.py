@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Flags
+from treeviewer.engine.spaces.qed.shape import LANDMARKS
+from treeviewer.model.arrays import Column, Flags
 from treeviewer.model.curves import evenly_spaced
 from treeviewer.model.editing import pruned, selected, with_repair
-from treeviewer.model.topology import preorder
+from treeviewer.model.topology import nearest_marked, preorder, sum_below
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
 
 SPUR_RADII = 1.5
 SPUR_SHARE_OF_MEDIAN = 0.05
+_MOST_LENGTH_IN_SPURS = 0.2
 
 
 def without_spurs(tree: Tree) -> Tree:
@@ -19,18 +21,28 @@ def without_spurs(tree: Tree) -> Tree:
     A spur cuts its parent in two, which moves a tree in QED far more than the spur's own length.
     """
     shortest = SPUR_SHARE_OF_MEDIAN * float(np.median(tree.lengths))
+    # One radius throughout is a placeholder, and radii that would eat much of the tree are in another unit.
+    by_radius = tree.radii is not None and tree.radii.min() < tree.radii.max()
+    clean, count, length = _dropped(tree, shortest, by_radius)
+    if by_radius and length > _MOST_LENGTH_IN_SPURS * tree.lengths.sum():
+        doubted = with_repair(tree, "Its radii are implausibly large beside its lengths, so they did not decide spurs.")
+        clean, count, length = _dropped(doubted, shortest, by_radius=False)
+    if not count:
+        return clean
+    return with_repair(clean, f"Dropped {counted(count, 'spur')}, {measured(length, tree.frame.unit)} in all.")
+
+
+def _dropped(tree: Tree, shortest: float, by_radius: bool) -> tuple[Tree, int, float]:
     count, length = 0, 0.0
-    while (spurs := _spurs(tree, shortest)).any():
+    while (spurs := _spurs(tree, shortest, by_radius)).any():
         count, length = count + int(spurs.sum()), length + float(tree.lengths[spurs].sum())
         tree = pruned(tree, ~spurs)
-    if not count:
-        return tree
-    return with_repair(tree, f"Dropped {counted(count, 'spur')}, {measured(round(length, 2), tree.frame.unit)} in all.")
+    return tree, count, length
 
 
-def _spurs(tree: Tree, shortest: float) -> Flags:
+def _spurs(tree: Tree, shortest: float, by_radius: bool) -> Flags:
     limits = np.full(len(tree), shortest)
-    if tree.radii is not None:
+    if by_radius and tree.radii is not None:
         fork_radii = np.where(tree.parents < 0, 0, tree.radii[tree.offsets[tree.parents + 1] - 1])
         limits = np.maximum(limits, SPUR_RADII * fork_radii)
     spurs = tree.is_tip & (tree.lengths < limits)
@@ -40,15 +52,30 @@ def _spurs(tree: Tree, shortest: float) -> Flags:
     return spurs
 
 
-def sorted_by_angle(tree: Tree) -> Tree:
-    """Put the children of each fork of a 2D tree in anticlockwise order, starting from their parent."""
-    landmarks = evenly_spaced(tree, 6) @ np.array([1, 1j])
+def widest_gap_at_root(tree: Tree) -> float:
+    """The direction, in radians, that is farthest from the branches at the root of a flat tree.
+
+    A root has no parent from which to count its children, so this direction in one tree serves for all.
+    """
+    angles = np.sort(np.angle(_headings(tree)[0][tree.parents < 0]))
+    gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
+    return float((angles + gaps / 2)[gaps.argmax()])
+
+
+def _headings(tree: Tree) -> tuple[Column, Column]:
+    """As complex numbers, where each branch heads as it starts, and where it came from as it ends."""
+    landmarks = evenly_spaced(tree, LANDMARKS)[..., :2] @ np.array([1, 1j])
     leaving, backwards = landmarks[:, 1] - landmarks[:, 0], landmarks[:, -2] - landmarks[:, -1]
-    # The root has no parent to start from, so its widest gap stands in for one.
-    at_root = np.sort(np.angle(leaving[tree.parents < 0]))
-    gaps = np.diff(at_root, append=at_root[0] + 2 * np.pi)
-    origins = np.append(np.angle(backwards), (at_root + gaps / 2)[gaps.argmax()])
-    order = preorder(tree.parents, (np.angle(leaving) - origins[tree.parents]) % (2 * np.pi))
+    # A branch of no length heads where its subtree does.
+    return np.where(tree.lengths > 0, leaving, sum_below(tree.parents, leaving)), backwards
+
+
+def sorted_by_angle(tree: Tree, start: float) -> Tree:
+    """Put the children of each fork of a flat tree anticlockwise from their parent; at the root, from `start`."""
+    leaving, backwards = _headings(tree)
+    with_length = np.append(nearest_marked(tree.parents, tree.lengths > 0), -1)
+    origins = np.append(np.angle(backwards), start)[with_length[tree.parents]]
+    order = preorder(tree.parents, (np.angle(leaving) - origins) % (2 * np.pi))
     if np.array_equal(order, preorder(tree.parents)):
         return tree
     return with_repair(selected(tree, order), "Sorted the children of each fork by angle.")

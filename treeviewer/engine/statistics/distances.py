@@ -31,11 +31,11 @@ def distances(
     tasks = [(row, range(start, min(start + step, row))) for row in range(len(trees)) for start in range(0, row, step)]
     pairs_before = np.cumsum([0, *(len(columns) for _, columns in tasks)]).tolist()
 
-    def fill(task: tuple[int, range]) -> None:
+    def fill(task: tuple[int, range], watch: Progress) -> None:
         row, columns = task
         for column in columns:
             matrix[row, column] = matrix[column, row] = distance(
-                trees[row], trees[column], thorough=thorough, ordered=ordered
+                trees[row], trees[column], thorough=thorough, ordered=ordered, progress=watch
             )
 
     in_parallel(fill, tasks, lambda done, _: progress(pairs_before[done], pairs_before[-1]))

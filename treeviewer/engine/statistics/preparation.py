@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from treeviewer.engine.spaces.compare import check_comparable
-from treeviewer.engine.statistics.cleaning import sorted_by_angle, without_spurs
+from treeviewer.engine.statistics.cleaning import sorted_by_angle, widest_gap_at_root, without_spurs
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -18,7 +18,7 @@ def prepare(
     scale: bool = False,
     progress: Progress = unwatched,
 ) -> list[Tree]:
-    """Drop spurs, sort the children of 2D trees by angle, and align every tree rigidly onto the first.
+    """Drop spurs, align every tree rigidly onto the first, and sort the children of 2D trees by angle.
 
     The first tree stays in its own frame, and none is mirrored. With `scale`, alignment also resizes each tree
     to the first one's root mean square radius. What was done is added to each tree's `repairs`.
@@ -29,18 +29,24 @@ def prepare(
     check_comparable(trees, same_unit=align and not scale)
     if drop_spurs:
         trees = [without_spurs(tree) for tree in trees]
-    if sort_children:
-        trees = [sorted_by_angle(tree) if tree.dimension == 2 else tree for tree in trees]
-    if not align or len(trees) < 2:
-        return trees
+    if align and len(trees) > 1:
+        trees = _aligned(trees, scale, progress)
+    if sort_children and (flat := [tree for tree in trees if tree.is_flat]):
+        start = widest_gap_at_root(flat[0])
+        trees = [sorted_by_angle(tree, start) if tree.is_flat else tree for tree in trees]
+    return trees
 
+
+def _aligned(trees: list[Tree], scale: bool, progress: Progress) -> list[Tree]:
     from treeviewer.engine.statistics.alignment import aligned  # loads numba
 
-    # 2D trees are aligned apart from 3D ones: a turn in space could mirror one against another.
-    dimensions = [tree.dimension for tree in trees]
-    for dimension in set(dimensions[1:]):
-        places = [place for place in range(1, len(trees)) if dimensions[place] == dimension]
-        moved = aligned(trees[0], [trees[place] for place in places], scale=scale, progress=progress)
+    # Turning a flat tree over would mirror it against another, so where there are several they stay in their plane.
+    flat = [tree.is_flat for tree in trees]
+    in_plane = flat if sum(flat) > 1 else [False] * len(trees)
+    result = list(trees)
+    for planar in set(in_plane[1:]):
+        places = [place for place in range(1, len(trees)) if in_plane[place] == planar]
+        moved = aligned(trees[0], [trees[place] for place in places], in_plane=planar, scale=scale, progress=progress)
         for place, tree in zip(places, moved, strict=True):
-            trees[place] = tree
-    return trees
+            result[place] = tree
+    return result

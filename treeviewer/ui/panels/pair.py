@@ -67,7 +67,7 @@ class PairPanel(QScrollArea):
             if tree := shown.get(role):
                 name.setText(f"{role.value}: {tree.name}")
                 self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs]))
-        self.options["sort_children"].setVisible(any(tree.dimension == 2 for tree in shown.values()))
+        self.options["sort_children"].setVisible(any(tree.is_flat for tree in shown.values()))
         self.method.setText(method(self._workspace.settings))
         self._refresh_sentence()
 

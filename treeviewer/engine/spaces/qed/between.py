@@ -78,4 +78,5 @@ def _frame_between(a: Tree, b: Tree) -> Frame:
         unit_assumed=a.frame.unit_assumed or b.frame.unit_assumed,
         patient=a.frame.patient and b.frame.patient,
         aligned_to=moved.aligned_to,
+        scale=moved.scale,
     )

@@ -1,5 +1,7 @@
 """The best of all matchings between two small trees, by branch and bound."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from treeviewer.engine.jit import kernel, subroutine
@@ -7,15 +9,51 @@ from treeviewer.engine.spaces.assignment import best_pairing
 from treeviewer.engine.spaces.qed.crossings import crossing_loss
 from treeviewer.engine.spaces.qed.search import branch_gain
 from treeviewer.engine.spaces.qed.shape import Shape
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.progress import Progress
 
 _UNRELATED, _SAME, _ABOVE, _BELOW, _LEFT, _RIGHT = range(6)
+_STEPS_BETWEEN_REPORTS = 25_000
 
 
-def best_matching(a: Shape, b: Shape, ordered: bool, start: Ints, budget: int) -> tuple[Ints, bool]:
+class _Search(NamedTuple):
+    """The nodes of A are decided one by one, in `order`. Arrays by depth hold the state of each decision."""
+
+    order: Ints
+    relations_a: Ints
+    relations_b: Ints
+    open_gains: Floats
+    """[depth, place in order, node of B] The gains of the pairs that agree with the decisions so far."""
+    gains: Floats
+    losses: Floats
+    exhausted: Flags
+    partners: Ints
+    best: Ints
+
+
+def best_matching(a: Shape, b: Shape, ordered: bool, start: Ints, budget: int, progress: Progress) -> tuple[Ints, bool]:
     """Improve on the matching `start`. Says also whether the search ended within `budget` steps."""
-    heaviest_first = 1 + np.argsort(-a.squares[1:], kind="stable")
-    return _branch_and_bound(a, b, _relations(a, ordered), _relations(b, ordered), heaviest_first, start, budget)
+    order, depths = 1 + np.argsort(-a.squares[1:], kind="stable"), len(a.parents)
+    open_gains = np.zeros((depths, len(order), len(b.parents)))
+    open_gains[0] = np.maximum(2 * a.attributes[order] @ b.attributes.T, 0)  # a pair without gain is never needed
+    search = _Search(
+        order,
+        _relations(a, ordered),
+        _relations(b, ordered),
+        open_gains,
+        gains=np.zeros(depths),
+        losses=np.zeros(depths),
+        exhausted=np.zeros(depths, bool),
+        partners=np.append(0, np.full(len(order), -1)),
+        best=start.copy(),
+    )
+    depth = 0
+    for spent in range(0, budget, _STEPS_BETWEEN_REPORTS):
+        progress(spent, budget)
+        depth = _branch_and_bound(a, b, search, depth, _STEPS_BETWEEN_REPORTS)
+        if depth < 0:
+            break
+    return search.best, depth < 0
 
 
 def _relations(shape: Shape, ordered: bool) -> Ints:
@@ -29,35 +67,23 @@ def _relations(shape: Shape, ordered: bool) -> Ints:
 
 
 @kernel
-def _branch_and_bound(
-    a: Shape, b: Shape, relations_a: Ints, relations_b: Ints, order: Ints, start: Ints, budget: int
-) -> tuple[Ints, bool]:
-    """Decide the nodes of A one by one, in `order`.
+def _branch_and_bound(a: Shape, b: Shape, search: _Search, depth: int, steps: int) -> int:
+    """Take some steps from `depth`, and return the depth to go on from; -1 once every matching is ruled out.
 
     More matches never lessen the crossing loss, so the gain so far, less its loss, plus the best assignment of
-    the pairs still open, bounds every completion. A pair without gain is never needed.
+    the pairs still open, bounds every completion.
     """
-    depth_count, size_b = len(order), len(b.parents)
-    open_gains = np.zeros((depth_count + 1, depth_count, size_b))  # [depth, place in order, node of B]
-    best, best_gain = start.copy(), -crossing_loss(a, b, start)[0]
-    for place, u in enumerate(order):
-        best_gain += branch_gain(a, b, u, start[u]) if start[u] >= 0 else 0.0
-        for v in range(size_b):
-            open_gains[0, place, v] = max(branch_gain(a, b, u, v), 0.0)
+    order, relations_a, relations_b, open_gains, gains, losses, exhausted, partners, best = search
+    best_gain = -crossing_loss(a, b, best)[0]
+    for u in order:
+        best_gain += branch_gain(a, b, u, best[u]) if best[u] >= 0 else 0.0
     tolerance = 1e-15 * (a.weights[0] + b.weights[0])
-    partners = np.full(len(a.parents), -1)
-    partners[0] = 0
-    gains, losses = np.zeros(depth_count + 1), np.zeros(depth_count + 1)
-    exhausted = np.zeros(depth_count + 1, np.bool_)
-    depth = 0
-    while depth >= 0:
-        if depth == depth_count or exhausted[depth]:
+    while depth >= 0 and steps > 0:
+        if depth == len(order) or exhausted[depth]:
             exhausted[depth] = False
             depth -= 1
             continue
-        budget -= 1
-        if budget < 0:
-            return best, False
+        steps -= 1
         u, v = order[depth], _take_greatest(open_gains[depth, depth])
         partners[u], exhausted[depth] = v, v < 0  # leaving u unmatched is tried last
         gain, loss = gains[depth] + (branch_gain(a, b, u, v) if v >= 0 else 0.0), losses[depth]
@@ -67,14 +93,16 @@ def _branch_and_bound(
         if v >= 0:
             loss = crossing_loss(a, b, partners)[0]
         if gain - loss > best_gain + tolerance:
-            best, best_gain = partners.copy(), gain - loss
+            best_gain = gain - loss
+            for node in order:
+                best[node] = partners[node]
         if gain - loss + hope > best_gain + tolerance:
             # A literal False would have numba compile the pairing a second time.
             hope = best_pairing(open_gains[depth + 1, depth + 1 :], np.bool_(False))[0]  # type: ignore[arg-type]
         if gain - loss + hope > best_gain + tolerance:
             depth += 1
             gains[depth], losses[depth] = gain, loss
-    return best, True
+    return depth
 
 
 @subroutine

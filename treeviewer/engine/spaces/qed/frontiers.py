@@ -39,6 +39,7 @@ class Frontiers(NamedTuple):
     """Each node's index in `forks`; -1 for a tip."""
     degrees: Ints
     """The number of children of each fork."""
+    most_children: int
 
 
 def frontiers_of(shape: Shape, quotas: tuple[int, ...]) -> Frontiers:
@@ -64,6 +65,7 @@ def frontiers_of(shape: Shape, quotas: tuple[int, ...]) -> Frontiers:
         forks=forks,
         fork_of=fork_of,
         degrees=degrees[forks],
+        most_children=int(degrees.max()),
     )
 
 
@@ -129,9 +131,9 @@ def open_member(shape: Shape, members: Ints, size: int, place: int, opened: Ints
 
 
 @subroutine
-def spread_frontier(shape: Shape, fork: int, wanted: int) -> Ints:
+def spread_frontier(shape: Shape, fork: int, wanted: int, most_children: int) -> Ints:
     """The children of a fork, the heaviest opened again and again until there are `wanted` of them."""
-    members = np.full(shape.stops[fork] - fork, fork)
+    members = np.full(min(shape.stops[fork] - fork, wanted + most_children), fork)
     size, place = 1, 0
     while place >= 0:
         size = open_member(shape, members, size, place, members)

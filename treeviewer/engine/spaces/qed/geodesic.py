@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviewer.engine.spaces.qed.between import tree_between
 from treeviewer.engine.spaces.qed.morph import Morph
-from treeviewer.engine.spaces.qed.path import Path
+from treeviewer.engine.spaces.qed.route import Route
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -17,7 +17,7 @@ from treeviewer.model.tree import Tree
 class Geodesic:
     a: Tree
     b: Tree
-    path: Path
+    path: Route
     ordered: bool
 
     def __repr__(self) -> str:

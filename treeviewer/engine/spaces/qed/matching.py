@@ -8,9 +8,9 @@ import numpy as np
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.exhaustive import best_matching
 from treeviewer.engine.spaces.qed.frontiers import frontiers_of
-from treeviewer.engine.spaces.qed.path import Path
+from treeviewer.engine.spaces.qed.route import Route
 from treeviewer.engine.spaces.qed.search import Side, good_matching
-from treeviewer.engine.spaces.qed.shape import Shape, shape_of
+from treeviewer.engine.spaces.qed.shape import Shape, matched_branches, shape_of
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
@@ -37,12 +37,20 @@ _sides: WeakKeyDictionary[Tree, dict[tuple[bool, bool], Side]] = WeakKeyDictiona
 
 def shortest_path(
     a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
-) -> Path:
+) -> Route:
     if len(a) * len(b) > MAX_BRANCH_PAIRS:
         raise TreeviewerError(
             f"{a.name} and {b.name} have {len(a):,} and {len(b):,} branches, and QED takes up to "
             f"{int(MAX_BRANCH_PAIRS**0.5):,} each; prune them first."
         )
+    quick = _path_at(a, b, False, ordered, progress)
+    if quick.exact or not thorough:
+        return quick
+    # The search only estimates the crossing loss, so looking further can, rarely, find a longer path.
+    return min(_path_at(a, b, True, ordered, progress), quick, key=lambda path: (not path.exact, path.length))
+
+
+def _path_at(a: Tree, b: Tree, thorough: bool, ordered: bool, progress: Progress) -> Route:
     effort = _THOROUGH if thorough else _DEFAULT
     side_a, side_b = side_of(a, thorough, ordered), side_of(b, thorough, ordered)
     # The search is not symmetric in its rounding, so the pair always enters it in the same order.
@@ -60,9 +68,9 @@ def side_of(tree: Tree, thorough: bool = False, ordered: bool = False) -> Side:
     if (thorough, ordered) not in known:
         shape = shape_of(tree, ordered)
         frontiers = frontiers_of(shape, (_THOROUGH if thorough else _DEFAULT).quotas)
-        if frontiers.degrees.max() > MAX_CHILDREN:
+        if frontiers.most_children > MAX_CHILDREN:
             raise TreeviewerError(
-                f"{tree.name} has a fork with {frontiers.degrees.max():,} children, "
+                f"{tree.name} has a fork with {frontiers.most_children:,} children, "
                 f"and QED takes up to {MAX_CHILDREN:,}; prune it first."
             )
         known[thorough, ordered] = Side(shape, frontiers)
@@ -73,18 +81,17 @@ def _sort_key(shape: Shape) -> tuple[int, bytes, bytes]:
     return len(shape.parents), shape.parents.tobytes(), shape.attributes.tobytes()
 
 
-def _search(a: Side, b: Side, effort: _Effort, ordered: bool, progress: Progress) -> Path:
+def _search(a: Side, b: Side, effort: _Effort, ordered: bool, progress: Progress) -> Route:
     partners, exact = good_matching(a, b, ordered, progress), False
     if (len(a.shape.parents) - 1) * (len(b.shape.parents) - 1) <= effort.exhaustive_pairs:
-        partners, exact = best_matching(a.shape, b.shape, ordered, partners, effort.exhaustive_steps)
+        partners, exact = best_matching(a.shape, b.shape, ordered, partners, effort.exhaustive_steps, progress)
     return _path(a.shape, b.shape, partners, exact)
 
 
-def _path(a: Shape, b: Shape, partners: Ints, exact: bool) -> Path:
+def _path(a: Shape, b: Shape, partners: Ints, exact: bool) -> Route:
     square, deaths, births = squared_length(a, b, partners)
-    matched = 1 + np.flatnonzero(partners[1:] >= 0)
-    matches = np.stack([a.branches[matched], b.branches[partners[matched]]], axis=1)
-    return Path(float(np.sqrt(square)), exact, matches, _by_branch(a, deaths), _by_branch(b, births))
+    matches = matched_branches(a, b, partners)
+    return Route(float(np.sqrt(square)), exact, matches, _by_branch(a, deaths), _by_branch(b, births))
 
 
 def _by_branch(shape: Shape, node_values: Floats) -> Floats:

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from treeviewer.engine.spaces.qed.nesting import Clusters, anchors
-from treeviewer.engine.spaces.qed.path import Path
+from treeviewer.engine.spaces.qed.route import Route
 from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.curves import arc_shares, in_space, stations
 from treeviewer.model.topology import nearest_marked, offsets_of, sum_above
@@ -53,7 +53,7 @@ class Morph:
     strand has a sample wherever either curve has a point, so it is exactly A's curve at 0 and B's at 1.
     """
 
-    def __init__(self, a: Tree, b: Tree, path: Path, ordered: bool) -> None:
+    def __init__(self, a: Tree, b: Tree, path: Route, ordered: bool) -> None:
         matched_a, matched_b = path.matches.T
         clusters_a, clusters_b = (Clusters(a.parents, matched_a, matched_b), Clusters(b.parents, matched_b, matched_a))
         growing = np.flatnonzero(~clusters_b.matched)

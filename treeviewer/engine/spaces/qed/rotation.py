@@ -9,6 +9,7 @@ import numpy as np
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.matching import side_of
 from treeviewer.engine.spaces.qed.search import Side, good_matching
+from treeviewer.engine.spaces.qed.shape import matched_branches
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import unwatched
 from treeviewer.model.tree import Tree
@@ -36,8 +37,7 @@ def refined(moving: Tree, fixed: Tree, rotation: Floats, rounds: int) -> Fit:
         if np.array_equal(previous, partners):
             break
         rotation = _superposing(covariance, rotation)
-    matched = 1 + np.flatnonzero(partners[1:] >= 0)
-    matches = np.stack([mover.shape.branches[matched], target.shape.branches[partners[matched]]], axis=1)
+    matches = matched_branches(mover.shape, target.shape, partners)
     return Fit(squared_length(_turned(mover, rotation).shape, target.shape, partners)[0], rotation, matches)
 
 
@@ -48,12 +48,12 @@ def towards_panel(moving: Posed, panel: Sequence[Posed]) -> Floats:
     return _superposing(np.sum(covariances, axis=0), moving.rotation)
 
 
-def by_weight_rank(moving: Tree, fixed: Tree) -> Floats:
+def by_weight_rank(moving: Tree, fixed: Tree, dimension: int) -> Floats:
     """The rotation that pairs branches by the weight of their subtrees. It is exact for a turned copy."""
     count = min(len(moving), len(fixed))
     shapes = side_of(moving).shape, side_of(fixed).shape
     ranked = [shape.attributes[1:][np.argsort(-shape.weights[1:])[:count]] for shape in shapes]
-    return _superposing(_covariance(*ranked), np.eye(fixed.dimension))
+    return _superposing(_covariance(*ranked), np.eye(dimension))
 
 
 def axis_turns(dimension: int) -> list[Floats]:
@@ -65,10 +65,15 @@ def axis_turns(dimension: int) -> list[Floats]:
     return [turn for turn in turns if np.linalg.det(turn) > 0]
 
 
+def widened(rotation: Floats, dimension: int) -> Floats:
+    """A rotation of the plane as one of space, about the z axis."""
+    whole = np.eye(dimension)
+    whole[: len(rotation), : len(rotation)] = rotation
+    return whole
+
+
 def _turned(side: Side, rotation: Floats) -> Side:
-    in_space = np.eye(3)
-    in_space[: len(rotation), : len(rotation)] = rotation
-    attributes = (side.shape.attributes.reshape(-1, 3) @ in_space).reshape(side.shape.attributes.shape)
+    attributes = (side.shape.attributes.reshape(-1, 3) @ widened(rotation, 3)).reshape(side.shape.attributes.shape)
     return Side(side.shape._replace(attributes=attributes), side.frontiers)
 
 

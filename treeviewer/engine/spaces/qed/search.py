@@ -179,6 +179,8 @@ def _pair_wide_forks(a: Side, b: Side, tables: _Tables, fork: int) -> None:
                 total = _pair_members(tables, members_a, members_b)[0]
                 if total >= tables.forest[fork, other]:
                     tables.forest[fork, other], tables.choices[fork, other] = total, choice
+                if len(members_a) == degree and len(members_b) == degrees_b[other]:
+                    break  # nothing spread, so these were the children
 
 
 @subroutine
@@ -193,8 +195,8 @@ def _chosen_members(a: Side, b: Side, fork: int, other: int, choice: int) -> tup
     # Only the narrower fork spreads, and what collapses on one side alone crosses nothing.
     wanted = min(max(a.frontiers.degrees[fork], b.frontiers.degrees[other]), _WIDEST_SPREAD) * (choice == _SPREAD)
     return (
-        spread_frontier(a.shape, a.frontiers.forks[fork], wanted),
-        spread_frontier(b.shape, b.frontiers.forks[other], wanted),
+        spread_frontier(a.shape, a.frontiers.forks[fork], wanted, a.frontiers.most_children),
+        spread_frontier(b.shape, b.frontiers.forks[other], wanted, b.frontiers.most_children),
     )
 
 

@@ -48,3 +48,9 @@ def shape_of(tree: Tree, ordered: bool) -> Shape:
     order = preorder(parents) if ordered else preorder(parents, weights, *attributes[:, -3:].T)
     stops = np.arange(len(order)) + sum_below(parents, np.ones(len(order), np.int64))[order]
     return Shape(renumbered(parents, order), stops, attributes[order], squares[order], weights[order], order - 1)
+
+
+def matched_branches(a: Shape, b: Shape, partners: Ints) -> Ints:
+    """(k, 2) The pairs of branches that a matching of nodes stands for."""
+    matched = 1 + np.flatnonzero(partners[1:] >= 0)
+    return np.stack([a.branches[matched], b.branches[partners[matched]]], axis=1)

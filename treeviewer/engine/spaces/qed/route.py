@@ -6,7 +6,7 @@ from treeviewer.model.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class Route:
     length: float
     exact: bool
     """The path is proven shortest. Otherwise its length is an upper bound of the distance."""
@@ -17,5 +17,5 @@ class Path:
     births: Floats
     """For each branch of B, the time at which it starts to grow; 0 unless it crosses a branch of A."""
 
-    def reversed(self) -> "Path":
-        return Path(self.length, self.exact, self.matches[:, ::-1], 1 - self.births, 1 - self.deaths)
+    def reversed(self) -> "Route":
+        return Route(self.length, self.exact, self.matches[:, ::-1], 1 - self.births, 1 - self.deaths)
