@@ -40,7 +40,7 @@ def test_info(command, folder):
     assert status == 0
     assert (tree["name"], tree["branches"], tree["tips"], tree["root"], tree["repairs"]) == ("three", 3, 2, [0, 0], [])
     assert tree["length"] == pytest.approx(9 + 2 * np.sqrt(85))
-    assert "three: 2D, 3 branches, 2 tips, 27.44 mm long" in command("info", folder)[1]
+    assert "three: 2D, 3 branches, 2 tips, total length 27.44 mm" in command("info", folder)[1]
 
 
 def test_a_bad_file_gets_one_line_and_the_rest_go_on(command, folder, tmp_path):

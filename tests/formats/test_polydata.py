@@ -191,7 +191,8 @@ def test_our_own_files_keep_everything(tmp_path, capfd, ending, with_radii):
     write(tree, tmp_path / f"ü 肺.{ending}")
     again = read(tmp_path / f"ü 肺.{ending}")
     for field in ("parents", "offsets", "points", "radii", "attributes", "point_attributes"):
-        np.testing.assert_equal(getattr(again, field), getattr(tree, field))
+        ours, theirs = (getattr(each, field) for each in (again, tree))
+        np.testing.assert_equal(*(map(dict, (ours, theirs)) if field.endswith("attributes") else (ours, theirs)))
     assert again.attributes["seen"].dtype == bool
     assert again.repairs == ()
     assert capfd.readouterr() == ("", "")

@@ -106,6 +106,18 @@ def test_a_long_search_can_be_cancelled(start, tmp_path):
     assert not user.window.jobs.running
     user.until(lambda: user.stage.path is None)
     assert "not compared" in user.window.pair_panel.sentence.text()
+    user.click(user.window.pair_panel.retry)
+    assert "pair" in user.window.jobs.running
+
+
+def test_a_stray_piece_is_listed_but_not_picked_and_reopening_adds_nothing(start, folder):
+    with (folder / "one.swc").open("a") as file:
+        file.write("901 3 50 50 0 0.3 -1\n902 3 50 51 0 0.3 901\n")
+    user = start(folder)
+    for _ in range(2):
+        assert user.listed == ["one", "one (2)", "three", "two"]
+        assert user.shown == ["one", "three"]
+        user.drop(folder)
 
 
 @pytest.mark.parametrize("name", ["<b>bold", "a&b"])

@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtWidgets import QFileDialog, QPushButton
 
 import treeviewer
 from treeviewer.render.stage import Role
@@ -42,8 +43,33 @@ def test_the_morph_is_saved_as_a_strip(start, folder, tmp_path):
     with Image.open(tmp_path / "strip.png") as strip:
         assert strip.size == (5 * 640, 640)
     user.press("Ctrl+E")
-    user.answer_dialog(tmp_path / "movie.avi")
-    assert ".mp4, .gif, .png" in user.window.banner.message.text()
+    user.answer_dialog(tmp_path / "t0.5")
+    assert (tmp_path / "t0.5.mp4").exists()
+
+
+def test_an_open_file_is_never_written_over(start, folder):
+    before = (folder / "one.swc").read_bytes()
+    user = start(folder)
+    user.press("Ctrl+S")
+    [dialog] = user.window.findChildren(QFileDialog)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    user.answer_dialog(folder / "one.swc")
+    assert "also an input" in user.window.banner.message.text()
+    assert (folder / "one.swc").read_bytes() == before
+
+
+@pytest.mark.parametrize("answer", ["Keep saving", "Abandon it and quit"])
+def test_quitting_during_a_save_asks_first(start, folder, tmp_path, answer):
+    user = start(folder)
+    (output := tmp_path / "output").mkdir()
+    user.press("Ctrl+E")
+    user.answer_dialog(output / "strip.png", wait=False)
+    user.press("Ctrl+Q")
+    user.click(next(button for button in user.window.findChildren(QPushButton) if button.text() == answer))
+    user.wait()
+    kept = answer == "Keep saving"
+    user.until(lambda: user.window.isVisible() == kept)
+    assert [path.name for path in output.iterdir()] == ["strip.png"] * kept
 
 
 def test_distances_leave_out_derived_trees(start, folder, tmp_path):

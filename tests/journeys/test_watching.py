@@ -120,6 +120,9 @@ def test_cameras_are_linked_and_hold_still_while_playing(start):
     assert (user.where(views.a, 0) - trachea).manhattanLength() <= 4
     user.drag(views.a, QPoint(100, 150), QPoint(130, 170), Qt.MouseButton.RightButton)
     assert (user.where(views.a, 0) - trachea - QPoint(30, 20)).manhattanLength() <= 5
+    chosen = state.camera
+    user.pick(Role.B, 4)
+    assert state.camera is chosen
 
 
 def test_2d_trees_pan_and_never_turn(start, folder):

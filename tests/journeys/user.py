@@ -92,7 +92,7 @@ class User:
         self.wait()
         self.window.views.main.setFocus()
 
-    def answer_dialog(self, path):
+    def answer_dialog(self, path, wait=True):
         dialog = next(dialog for dialog in self.window.findChildren(QFileDialog) if dialog.isVisible())
         name = dialog.findChild(QLineEdit, "fileNameEdit")
         name.setText(str(path))  # typing would race with the completer
@@ -100,7 +100,8 @@ class User:
         QTest.keyClick(name, Qt.Key.Key_Return)
         self.window.activateWindow()
         self.until(self.window.isActiveWindow)
-        self.wait()
+        if wait:
+            self.wait()
 
     def see(self, widget):
         image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from treeviewer.cli.reporting import check_target, note, note_repairs, progress_bar, readable_trees, wait_for_kernels
+from treeviewer.cli.reporting import note, note_repairs, progress_bar, readable_trees, wait_for_kernels
 from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.formats.table import ENDINGS, ending_of
 from treeviewer.model.errors import FileError, TreeviewerError
+from treeviewer.model.files import check_target
 from treeviewer.render.movie import MOVIE_FORMATS, movie_format, write_morph
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def _parse_size(context: click.Context, option: click.Parameter, text: str | Non
 @click.option(
     "--colour", "--color", default="generation", help="generation, radius, subtree, matching, tree or an attribute."
 )
-@click.option("--view", default="anterior", help="anterior, posterior, left, right, superior or inferior.")
+@click.option("--view", help="anterior, posterior, left, right, superior or inferior.")
 @click.option("--dark", is_flag=True, help="Draw on a dark ground.")
 @_comparison_options
 def morph(
@@ -134,7 +135,7 @@ def morph(
     frames: int | None,
     size: tuple[int, int] | None,
     colour: str,
-    view: str,
+    view: str | None,
     dark: bool,
     **options: Any,
 ) -> None:

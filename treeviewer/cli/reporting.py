@@ -38,7 +38,7 @@ def readable_trees(paths: Iterable[Path]) -> tuple[list["Tree"], bool]:
 
     with progress_bar("Reading") as progress:
         outcomes = list(load(paths, progress))
-    trees = [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
+    trees = [outcome.tree for outcome in outcomes if not isinstance(outcome, FileError)]
     for outcome in outcomes:
         if isinstance(outcome, FileError):
             note(outcome)
@@ -56,13 +56,3 @@ def wait_for_kernels() -> None:
 
     with progress_bar("Compiling, on the first run only") as progress:
         compile_kernels(progress)
-
-
-def check_target(target: Path, sources: Iterable[Path]) -> None:
-    """Fail before long work, not after it, and never write over an input."""
-    if target.is_dir():
-        raise FileError(target, "it is a folder; give the name of a file.")
-    if not target.parent.is_dir():
-        raise FileError(target, "its folder does not exist.")
-    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
-        raise FileError(target, "it is also an input; choose another name for the result.")

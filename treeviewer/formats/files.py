@@ -1,7 +1,6 @@
 """Find, read and write tree files of any format in the table."""
 
 import os
-import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from treeviewer.formats.table import ENDINGS, Codec, ending_of
 from treeviewer.model.errors import FileError, InvalidTreeError
 from treeviewer.model.files import replacing
 from treeviewer.model.tree import Tree
+from treeviewer.model.wording import natural_key
 from treeviewer.tracing.repair import repair
 
 PathName = str | os.PathLike[str]
@@ -101,10 +101,4 @@ def _files_in(top: Path) -> list[Path]:
             break
     if not found:
         raise FormatError(f"the folder holds no {_KNOWN_ENDINGS} file.")
-    return sorted(found, key=lambda file: ([_natural_key(part) for part in file.parts], file))
-
-
-def _natural_key(name: str) -> list[str | int]:
-    """Sorts tree2 before Tree10."""
-    runs = re.split(r"([0-9]+)", name.casefold())
-    return [int(run) if index % 2 else run for index, run in enumerate(runs)]
+    return sorted(found, key=lambda file: ([natural_key(part) for part in file.parts], file))

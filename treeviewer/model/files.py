@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,3 +38,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise FileError(given, f"cannot be written ({error.strerror or error}).") from error
+
+
+def check_target(target: Path, sources: Iterable[Path]) -> None:
+    """Fail before long work, not after it, and never write over an input."""
+    if target.is_dir():
+        raise FileError(target, "it is a folder; give the name of a file.")
+    if not target.parent.is_dir():
+        raise FileError(target, "its folder does not exist.")
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+        raise FileError(target, "it is also an input; choose another name for the result.")

@@ -1,4 +1,6 @@
-"""Numbers as they appear in sentences."""
+"""Numbers as they appear in sentences and names."""
+
+import re
 
 from treeviewer.model.arrays import Floats
 
@@ -19,3 +21,9 @@ def position(point: Floats) -> str:
 def positions(points: Floats, most: int = 5) -> str:
     rest = f" and {len(points) - most:,} more" if len(points) > most else ""
     return ", ".join(map(position, points[:most])) + rest
+
+
+def natural_key(name: str) -> list[str | int]:
+    """Sorts tree2 before Tree10."""
+    runs = re.split(r"([0-9]+)", name.casefold())
+    return [int(run) if index % 2 else run for index, run in enumerate(runs)]

@@ -29,6 +29,8 @@ class Text:
     size: int = 12
     anchor: float = 0
     """Where x lies in the text: 0 at its left, 1 at its right."""
+    backed: bool = True
+    """Whether it may be given a ground of its own, to be read over a tree."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
 
 def side_badge(role: Role, x: float, y: float) -> Iterator[Mark]:
     yield Box(x, y - 9, 18, 18, _SIDE_COLOURS[role])
-    yield Text(x + 9, y, role.value, "#12161c", 13, anchor=0.5)
+    yield Text(x + 9, y, role.value, "#12161c", 13, anchor=0.5, backed=False)
 
 
 def _scale_bar(camera: Camera, unit: str, size: Size, theme: Theme) -> Iterator[Mark]:

@@ -9,10 +9,12 @@ import numpy as np
 from treeviewer.engine.spaces.qed.morph import Morph
 from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.tree import Tree
+from treeviewer.model.wording import natural_key
 from treeviewer.render.subtrees import carried_subtrees, main_subtrees
-from treeviewer.render.theme import CLASSES, COLOUR_A, COLOUR_B, NEUTRAL, RAMP, rgb
+from treeviewer.render.theme import CLASSES, COLOUR_A, COLOUR_B, NEUTRAL, RAMP, class_colour, rgb
 
 DEFAULT_COLOURING = "generation"
+_BUILT_IN = ("generation", "radius", "subtree", "matching", "tree")
 _ATTRIBUTE = "attribute:"
 
 
@@ -51,9 +53,6 @@ def colourings(trees: Sequence[Tree]) -> dict[str, Colouring]:
             key = _ATTRIBUTE + name if name in _BUILT_IN else name
             table[key] = Colouring(name, partial(_by_attribute, name))
     return table
-
-
-_BUILT_IN = ("generation", "radius", "subtree", "matching", "tree")
 
 
 def _by_generation(trees: Sequence[Tree], morph: Morph | None) -> Paint:
@@ -96,30 +95,24 @@ def _by_tree(trees: Sequence[Tree], morph: Morph | None) -> Paint:
 def _by_attribute(name: str, trees: Sequence[Tree], morph: Morph | None) -> Paint:
     columns = [_at_points(tree, name) for tree in trees]
     present = [column for column in columns if column is not None]
-    if all(column.dtype.kind in "fiub" for column in present):
-        numbers = np.unique(np.concatenate(present).astype(float))
-        if len(numbers) > len(CLASSES) or (numbers != numbers.round()).any():
-            filled = [
-                np.full(len(tree.points), np.nan) if column is None else column
-                for tree, column in zip(trees, columns, strict=True)
-            ]
-            return _ramp(name, filled)
-        labels = np.array([f"{number:.0f}" for number in numbers])
-        codes = [None if column is None else np.searchsorted(numbers, column) for column in columns]
-    else:
-        labels = np.setdiff1d(np.concatenate([column.astype(str) for column in present]), [""])
-        codes = [
-            None
-            if column is None
-            else np.where(column.astype(str) == "", -1, np.searchsorted(labels, column.astype(str)))
-            for column in columns
-        ]
-    colours = tuple(CLASSES[index % len(CLASSES)] for index in range(len(labels)))
-    painted = [
-        _picked((*colours, NEUTRAL), np.full(len(tree.points), -1) if code is None else code)
-        for tree, code in zip(trees, codes, strict=True)
+    numeric = all(column.dtype.kind in "fiub" for column in present)
+    filled = [
+        np.full(len(tree.points), np.nan if numeric else "")
+        if column is None
+        else column.astype(float if numeric else str)
+        for tree, column in zip(trees, columns, strict=True)
     ]
-    return Paint(painted, Legend(name, tuple(labels.tolist()), colours))
+    values, codes = np.unique(np.concatenate(filled), return_inverse=True)
+    labels = {
+        value: f"{value:.0f}" if numeric else value for value in values.tolist() if value == value and value != ""
+    }
+    if numeric and (len(labels) > len(CLASSES) or not all(value.is_integer() for value in labels)):
+        return _ramp(name, filled)
+    ordered = list(labels) if numeric else sorted(labels, key=natural_key)
+    colours = {value: class_colour(index) for index, value in enumerate(ordered)}
+    painted = _picked([colours.get(value, NEUTRAL) for value in values.tolist()], codes)
+    legend = Legend(name, tuple(labels[value] for value in ordered), tuple(colours.values()))
+    return Paint(np.split(painted, [len(filled[0])])[: len(trees)], legend)
 
 
 def _at_points(tree: Tree, name: str) -> Column | None:

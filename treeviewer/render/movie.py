@@ -95,7 +95,7 @@ def write_morph(
     frames: int | None = None,
     size: tuple[int, int] | None = None,
     colour: str = "generation",
-    view: "str | Camera" = "anterior",
+    view: "str | Camera | None" = None,
     dark: bool = False,
     progress: Progress = unwatched,
 ) -> None:
@@ -103,7 +103,8 @@ def write_morph(
 
     `frames` are evenly spaced from A to B, each of `size` pixels (rounded down to even numbers for MP4).
     `colour` is generation, radius, subtree, matching, tree, or the name of an attribute. `view` is anterior,
-    posterior, left, right, superior or inferior, taking the axes as LPS; 2D trees are always seen flat.
+    posterior, left, right, superior or inferior, taking the axes as LPS. The default is anterior, unless
+    that shows the trees end on. 2D trees are always seen flat.
     """
     from treeviewer.render.camera import VIEWPOINTS
     from treeviewer.render.canvas import Canvas
@@ -119,7 +120,7 @@ def write_morph(
     if isinstance(view, str) and view not in VIEWPOINTS:
         raise TreeviewerError(f"There is no view {view!r}; choose from {', '.join(VIEWPOINTS)}.")
     stage = Stage.of(geodesic, colour)
-    camera = stage.camera(VIEWPOINTS[view].rotation) if isinstance(view, str) else view
+    camera = stage.camera(VIEWPOINTS[view].rotation) if isinstance(view, str) else view or stage.camera()
 
     def pictures(canvas: Canvas) -> Iterator["Image"]:
         for frame in range(count):

@@ -31,8 +31,8 @@ def morph_picture(canvas: Canvas, stage: Stage, t: float, camera: Camera, size: 
     picture = Image.new("RGB", large, theme.view)
     picture.paste(Image.fromarray(pixels))
     layout = (round(view[0] / zoom), round(view[1] / zoom))
-    _draw(picture, view_marks(stage, [Role.MORPH], t, camera, layout, theme, key=True), zoom)
-    _draw(picture, _footer(stage, t, layout, theme), zoom)
+    _draw(picture, view_marks(stage, [Role.MORPH], t, camera, layout, theme, key=True), zoom, theme.view)
+    _draw(picture, _footer(stage, t, layout, theme), zoom, theme.view)
     return picture.reduce(_OVERSAMPLING)
 
 
@@ -53,7 +53,7 @@ def _footer(stage: Stage, t: float, layout: Size, theme: Theme) -> Iterator[Mark
     yield Text(width - 12, top + 35, fitted(name_b, room, 11), theme.text, 11, anchor=1)
 
 
-def _draw(picture: Image.Image, marks: Iterable[Mark], zoom: float) -> None:
+def _draw(picture: Image.Image, marks: Iterable[Mark], zoom: float, ground: str) -> None:
     pen = ImageDraw.Draw(picture)
     for mark in marks:
         match mark:
@@ -61,8 +61,9 @@ def _draw(picture: Image.Image, marks: Iterable[Mark], zoom: float) -> None:
                 pen.rectangle([zoom * x, zoom * y, zoom * (x + width), zoom * (y + height)], colour)
             case Line(start, end, colour, width):
                 pen.line([zoom * value for value in (*start, *end)], colour, round(zoom * width))
-            case Text(x, y, text, colour, size, anchor):
-                pen.text((zoom * x, zoom * y), text, colour, _font(zoom * size), "lmr"[round(2 * anchor)] + "m")
+            case Text(x, y, text, colour, size, anchor, backed):
+                place, font, hold = (zoom * x, zoom * y), _font(zoom * size), "lmr"[round(2 * anchor)] + "m"
+                pen.text(place, text, colour, font, hold, stroke_width=round(2 * zoom) * backed, stroke_fill=ground)
 
 
 @cache

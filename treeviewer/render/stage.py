@@ -16,6 +16,8 @@ from treeviewer.render.camera import VIEWPOINTS, Camera
 from treeviewer.render.colouring import Legend, colourings
 from treeviewer.render.figures import Figure, morph_figure, still_figure
 
+_END_ON = 0.35
+
 
 class Role(Enum):
     A = "A"
@@ -73,12 +75,16 @@ class Stage:
         return all(tree.dimension == 2 for tree in self.trees)
 
     def camera(self, rotation: Floats | None = None) -> Camera:
-        """One that frames the trees and the whole morph; by default from the front."""
-        if self.flat or rotation is None:
-            rotation = np.eye(3) if self.flat else VIEWPOINTS["anterior"].rotation
+        """One that frames the trees and the whole morph; by default from the front, unless that is end on."""
         poses = [figure.pose(0.5 * figure.moves) for figure in self.figures.values()]
-        walls = [points + sign * radii[:, None] for points, radii in poses for sign in (-1, 1)]
-        return Camera.framing(np.concatenate(walls), rotation)
+        walls = np.concatenate([points + sign * radii[:, None] for points, radii in poses for sign in (-1, 1)])
+        if self.flat:
+            rotation = np.eye(3)
+        elif rotation is None:
+            across, deep, high = np.ptp(walls, axis=0)
+            end_on = min(across, high) < _END_ON * deep
+            rotation = VIEWPOINTS[("superior" if across > high else "left") if end_on else "anterior"].rotation
+        return Camera.framing(walls, rotation)
 
     def counterparts(self, role: Role, strand: int) -> dict[Role, int]:
         """The strand that stands for the same branch in each figure that has one."""

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-# Okabe and Ito's palette, then some of Paul Tol's.
-CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
+# Okabe and Ito's palette, with a yellow that shows on white, then some of Paul Tol's.
+CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d9c916", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
 # After viridis, but starting lighter: its darkest end would be lost on a dark ground.
-RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#fde725")
+RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#ecd81c")
 NEUTRAL = "#a9b0ba"
 COLOUR_A = "#e69f00"
 COLOUR_B = "#56b4e9"
@@ -29,3 +29,10 @@ LIGHT = Theme("#ffffff", "#f1f3f6", "#ffffff", "#ccd2db", "#1b222c", "#5b6675", 
 
 def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
+
+
+def class_colour(index: int) -> str:
+    """Past the palette its colours come again, darker and then lighter."""
+    towards, share = ((0, 0), (0, 0.42), (255, 0.5))[index // len(CLASSES) % 3]
+    channels = rgb(CLASSES[index % len(CLASSES)])
+    return "#" + bytes(round(channel + share * (towards - channel)) for channel in channels).hex()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from treeviewer.formats.files import read_all, tree_files
 from treeviewer.model.errors import FileError
@@ -12,7 +13,14 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 
 
-def load(paths: Iterable[Path], progress: Progress = unwatched) -> Iterator[Tree | FileError]:
+class Loaded(NamedTuple):
+    tree: Tree
+    file: Path
+    is_main: bool
+    """It is the longest tree in its file, and so no stray piece."""
+
+
+def load(paths: Iterable[Path], progress: Progress = unwatched) -> Iterator[Loaded | FileError]:
     """Each tree in these files and folders, or the reason why a file gave none. A bad file stops nothing.
 
     Names are unique.
@@ -34,7 +42,7 @@ def load(paths: Iterable[Path], progress: Progress = unwatched) -> Iterator[Tree
         for tree in trees:
             name = unique_name(prefix + tree.name, names)
             names.add(name)
-            yield tree if name == tree.name else replace(tree, name=name)
+            yield Loaded(tree if name == tree.name else replace(tree, name=name), file.resolve(), tree is trees[0])
 
 
 def unique_name(name: str, taken: set[str]) -> str:

@@ -46,7 +46,8 @@ def compare(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched
 
 
 def headline(path: Geodesic) -> str:
-    return f"QED {'=' if path.exact else '≤'} {measured(path.length, path.a.frame.unit)}"
+    rounding = path.length < 1e-10 * path.a.lengths.sum()
+    return f"QED {'=' if path.exact else '≤'} {measured(0 if rounding else path.length, path.a.frame.unit)}"
 
 
 def account(path: Geodesic) -> str:

@@ -31,7 +31,7 @@ def description(tree: Tree) -> str:
 
 def dimensions(tree: Tree) -> str:
     length = (
-        measured(tree.lengths.sum(), tree.frame.unit) + " long" + (" (unit assumed)" if tree.frame.unit_assumed else "")
+        f"total length {measured(tree.lengths.sum(), tree.frame.unit)}" + " (unit assumed)" * tree.frame.unit_assumed
     )
     sizes = [
         f"{tree.dimension}D",

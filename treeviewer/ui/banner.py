@@ -16,6 +16,7 @@ class Banner(QFrame):
         self.details = self._topic = ""
         self._more = QPushButton("Details")
         self._more.clicked.connect(self._show_details)
+        self._more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         close = QToolButton()
         close.setDefaultAction(dismiss)
         row = QHBoxLayout(self)
@@ -37,8 +38,8 @@ class Banner(QFrame):
         self._topic = topic
 
     def retract(self, topic: str) -> None:
-        """A warning stands until what it is about is tried again."""
-        if self.is_warning and topic == self._topic:
+        """A warning stands until its kind of work, the first word of a channel, is tried again, or files are opened."""
+        if self.is_warning and topic.split()[0] in (*self._topic.split()[:1], "open"):
             self.hide()
 
     def _say(self, sentence: str, details: str, warning: bool) -> None:

@@ -33,11 +33,12 @@ class Chrome:
         recent.aboutToShow.connect(partial(window.files.list_recent, recent))
         self.menus["&File"].insertMenu(self.actions["demo"], recent)
 
-        self.colouring = QComboBox(minimumContentsLength=24)
+        self.colouring = QComboBox()
         self.colouring.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.colouring.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.colouring.activated.connect(lambda: window.workspace.set_colouring(self.colouring.currentData()))
         self._export = having(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), text="Export")
+        self._worded: list[QToolButton] = [self._export]
+        self._labels: list[QAction] = []
         self._fill_toolbar()
 
     def refresh(self) -> None:
@@ -57,6 +58,7 @@ class Chrome:
         if stage:
             for name, colouring in colourings(stage.trees).items():
                 self.colouring.addItem(colouring.title, name)
+            self.colouring.view().setMinimumWidth(self.colouring.view().sizeHintForColumn(0) + 30)
             self.colouring.setCurrentIndex(self.colouring.findData(stage.colouring))
 
     def refresh_icons(self) -> None:
@@ -68,9 +70,19 @@ class Chrome:
         self.refresh_play()
 
     def refresh_play(self) -> None:
-        verb = "Pause" if self._window.player.playing else "Play"
+        stage = self._window.workspace.stage
+        verb = "Pause" if self._window.player.playing and stage and stage.path else "Play"
         self.actions["play"].setIcon(icon(verb.lower(), self._window.state.theme))
         self._set_text("play", verb)
+
+    def set_compact(self, compact: bool) -> None:
+        """A narrow window drops the toolbar's words, and keeps all its buttons."""
+        style = Qt.ToolButtonStyle.ToolButtonIconOnly if compact else Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+        for button in self._worded:
+            button.setToolButtonStyle(style)
+        for label in self._labels:
+            label.setVisible(not compact)
+        self.colouring.setFixedWidth(self.colouring.fontMetrics().averageCharWidth() * (16 if compact else 34))
 
     def help_text(self) -> str:
         keys = {
@@ -103,14 +115,14 @@ class Chrome:
         bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
         for name in ("open", "open_folder"):
-            button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            self._worded.append(button := QToolButton())
             button.setDefaultAction(self.actions[name])
             bar.addWidget(button)
         bar.addSeparator()
-        bar.addWidget(having(QLabel("Colour by "), objectName="muted"))
+        self._labels.append(bar.addWidget(having(QLabel("Colour by "), objectName="muted")))
         bar.addWidget(self.colouring)
         bar.addSeparator()
-        bar.addWidget(having(QLabel("View from "), objectName="muted"))
+        self._labels.append(bar.addWidget(having(QLabel("View from "), objectName="muted")))
         bar.addActions([self.actions[name] for name in (*VIEWPOINTS, "fit")])
         bar.addSeparator()
         bar.addActions([self.actions[name] for name in ("swap", "alone", "overlay")])
@@ -120,7 +132,7 @@ class Chrome:
         saves = QMenu(self._export)
         saves.addActions([self.actions[action.name] for action in ACTIONS if action.menu == "&File/save"])
         self._export.setMenu(saves)
-        self._export.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._export.setToolTip("Export")
         bar.addWidget(self._export)
 
 

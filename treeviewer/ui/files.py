@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from treeviewer.engine.elsewhere import in_another_process
 from treeviewer.engine.warm_up import compile_kernels
 from treeviewer.formats.files import unsaved, write
 from treeviewer.formats.matrix import write_matrix
 from treeviewer.formats.table import ENDINGS, FORMATS
+from treeviewer.model.errors import FileError
+from treeviewer.model.files import check_target
 from treeviewer.model.tree import Tree
 from treeviewer.render.movie import MOVIE_FORMATS, write_morph
 from treeviewer.render.theme import DARK
@@ -19,13 +22,16 @@ from treeviewer.ui.jobs import Job, Jobs
 from treeviewer.ui.view_state import ViewState
 from treeviewer.ui.workspace import Workspace
 
+if TYPE_CHECKING:
+    from treeviewer.ui.main_window import MainWindow
+
 _MOST_RECENT = 8
 _TREE_KINDS = {kind.endings[0]: kind.name for kind in sorted(FORMATS, key=lambda kind: kind.endings != (".vtp",))}
 
 
 class Files:
     def __init__(
-        self, window: QMainWindow, memory: QSettings, workspace: Workspace, state: ViewState, jobs: Jobs
+        self, window: "MainWindow", memory: QSettings, workspace: Workspace, state: ViewState, jobs: Jobs
     ) -> None:
         self._window, self._memory, self._workspace, self._state, self._jobs = (window, memory, workspace, state, jobs)
 
@@ -33,6 +39,10 @@ class Files:
         self._workspace.open(paths)
         named = [str(path.absolute()) for path in paths if path.exists()]
         self._memory.setValue("recent", list(dict.fromkeys(named + self._recent))[:_MOST_RECENT])
+
+    @property
+    def saving(self) -> bool:
+        return any(channel.startswith("save") for channel in self._jobs.running)
 
     def choose_files(self) -> None:
         dialog = self._dialog("Open trees", self.open)
@@ -94,19 +104,30 @@ class Files:
         return list(self._memory.value("recent", [], list))  # type: ignore[call-overload]
 
     def _ask_and_save(self, title: str, name: str, kinds: dict[str, str], save: Callable[[Path, Job], str]) -> None:
-        def start(paths: list[Path]) -> None:
-            def work(job: Job) -> Iterator[str]:
-                yield f"Saved {paths[0].name}. {save(paths[0], job)}"
-
-            self._jobs.start(f"save {paths[0]}", "Saving", work, self._window.statusBar().showMessage)
-
         filters = {f"{kind} (*{ending})": ending for ending, kind in kinds.items()}
+        sources = set(self._workspace.sources.values())
+
+        def start(paths: list[Path]) -> None:
+            # To the dialog, whatever follows a dot is an ending, but "BG01.CNG" and "t0.5" are names.
+            chosen, ending = paths[0], filters[dialog.selectedNameFilter()]
+            path = chosen if chosen.suffix.lower() in kinds else chosen.with_name(chosen.name + ending)
+
+            def work(job: Job) -> Iterator[str]:
+                check_target(path, sources)
+                if path != chosen and path.exists():
+                    raise FileError(path, "it exists already; to replace it, give its whole name.")
+                yield f"Saved {path.name}. {save(path, job)}"
+
+            self._jobs.start(f"save {path}", "Saving", work, self._window.job_bar.tell)
+
         dialog = self._dialog(title, start)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setNameFilters(list(filters))
         dialog.setDefaultSuffix(next(iter(kinds)))
         dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-        dialog.selectFile(name.replace("/", " ") + next(iter(kinds)))
+        name, ending = name.replace("/", " "), next(iter(kinds))
+        taken = Path(dialog.directory().absolutePath(), name + ending).resolve() in sources
+        dialog.selectFile(name + " copy" * taken + ending)
         dialog.open()
 
     def _dialog(self, title: str, on_chosen: Callable[[list[Path]], None]) -> QFileDialog:

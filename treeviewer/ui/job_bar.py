@@ -1,10 +1,11 @@
 """The status bar: the running job, its progress, and Cancel."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QStatusBar, QWidget
 
 from treeviewer.ui.jobs import Jobs
 
+_TELL_MS = 12_000
 _SHOW_AFTER_MS = 150  # quicker jobs would only flicker
 
 
@@ -13,6 +14,7 @@ class JobBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
         self.title, self.cancel = QLabel(), QPushButton("Cancel")
+        self.cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or hiding it would send the keys elsewhere
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(160, 8)
         self._row = QWidget()
@@ -26,7 +28,11 @@ class JobBar(QStatusBar):
         self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)
         self._delay.timeout.connect(self._row.show)
         self.cancel.clicked.connect(lambda: jobs.cancel(*list(jobs.running)[-1:]))
+        jobs.failed.connect(self.clearMessage)
         jobs.changed.connect(self._refresh)
+
+    def tell(self, sentence: str) -> None:
+        self.showMessage(sentence, _TELL_MS)
 
     def _refresh(self) -> None:
         if not self._jobs.running:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QMessageBox, QVBoxLayout, QWidget
 
 from treeviewer.model.errors import FileError
@@ -26,6 +26,7 @@ from treeviewer.ui.views import Views
 from treeviewer.ui.widgets import having
 from treeviewer.ui.workspace import Workspace
 
+_ROOMY_WIDTH = 1180
 _DEMO_NOTICE = "These demo trees are synthetic. Drop your own files or a folder here, or use Open."
 
 
@@ -53,7 +54,7 @@ class MainWindow(QMainWindow):
         self.timeline = Timeline(self.state, self.player, self.chrome.actions["play"])
         self.tree_list: TreeList = TreeList(self.workspace)
         self.pair_panel = PairPanel(self.workspace, self.state, self.jobs)
-        self.job_bar = JobBar(self.jobs)
+        self.job_bar: JobBar = JobBar(self.jobs)
         self._lay_out()
         self._connect()
         self._recall()
@@ -68,6 +69,11 @@ class MainWindow(QMainWindow):
     @property
     def selected(self) -> Tree:
         return self.tree_list.rows.current or self.workspace.a or self.workspace.trees[0]
+
+    def keep_frame(self) -> None:
+        kept = self.workspace.keep(self.frame)
+        self.tree_list.rows.setCurrentRow(len(self.workspace.trees) - 1)
+        self.job_bar.tell(f"Added {kept.name} to the list.")
 
     def set_theme(self, theme: Theme) -> None:
         apply_theme(self, theme)
@@ -97,7 +103,14 @@ class MainWindow(QMainWindow):
         self.files.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
         self.dragEnterEvent(event)  # type: ignore[arg-type]
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.chrome.set_compact(self.width() < _ROOMY_WIDTH)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.files.saving:
+            event.ignore()
+            self._offer_to_abandon()
+            return
         self._memory.setValue("geometry", self.saveGeometry())
         self._memory.setValue("docks", self.saveState())
         self._memory.setValue("light", self.state.theme is LIGHT)
@@ -106,6 +119,15 @@ class MainWindow(QMainWindow):
         self.jobs.shut_down()
         self.state.set_stage(None)
         self._canvas.close()
+
+    def _offer_to_abandon(self) -> None:
+        box = QMessageBox(QMessageBox.Icon.Question, "Quit", "A file is still being saved.", parent=self)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setDefaultButton(box.addButton("Keep saving", QMessageBox.ButtonRole.RejectRole))
+        abandon = box.addButton("Abandon it and quit", QMessageBox.ButtonRole.DestructiveRole)
+        abandon.clicked.connect(self.jobs.shut_down)
+        abandon.clicked.connect(self.close, Qt.ConnectionType.QueuedConnection)
+        box.open()
 
     def _lay_out(self) -> None:
         self.setWindowTitle("Treeviewer")
@@ -125,7 +147,7 @@ class MainWindow(QMainWindow):
             self._dock("Pair", self.pair_panel, Qt.DockWidgetArea.RightDockWidgetArea),
         ]
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
-        self.resizeDocks(docks, [250, 280], Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [min(250, self.width() // 5), min(290, self.width() // 4)], Qt.Orientation.Horizontal)
         self.tree_list.rows.addActions([self.chrome.actions[name] for name in ("save_tree", "remove")])
         self.views.main.setFocus()
 
@@ -134,7 +156,7 @@ class MainWindow(QMainWindow):
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         dock.setTitleBarWidget(having(QLabel(title), objectName="dock"))
         dock.setWidget(content)
-        content.setMinimumWidth(200)
+        content.setMinimumWidth(150)
         self.addDockWidget(area, dock)
         self.chrome.menus["&View"].addAction(dock.toggleViewAction())
         return dock
@@ -148,6 +170,7 @@ class MainWindow(QMainWindow):
         self.jobs.started.connect(self.banner.retract)
         self.jobs.failed.connect(self.banner.warn)
         self.player.toggled.connect(self.chrome.refresh_play)
+        workspace.stage_changed.connect(self.chrome.refresh_play)
         self.player.moved.connect(lambda: self.chrome.actions["overlay"].setChecked(False))
         for signal in (
             workspace.stage_changed,

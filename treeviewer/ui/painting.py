@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from treeviewer.render.annotations import Box, Line, Mark, Text
 
 
-def paint_marks(painter: QPainter, marks: Iterable[Mark]) -> None:
+def paint_marks(painter: QPainter, marks: Iterable[Mark], ground: str = "") -> None:
+    """Text is backed with `ground`, if given, so that it can be read over a tree."""
     font = painter.font()
     for mark in marks:
         match mark:
@@ -17,11 +18,13 @@ def paint_marks(painter: QPainter, marks: Iterable[Mark]) -> None:
             case Line(start, end, colour, width):
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawLine(QPointF(*start), QPointF(*end))
-            case Text(x, y, text, colour, size, anchor):
+            case Text(x, y, text, colour, size, anchor, backed):
                 font.setPixelSize(size)
                 painter.setFont(font)
                 painter.setPen(QColor(colour))
                 metrics = QFontMetricsF(font)
-                painter.drawText(
-                    QPointF(x - anchor * metrics.horizontalAdvance(text), y + metrics.capHeight() / 2), text
-                )
+                width, height = metrics.horizontalAdvance(text), metrics.height()
+                if ground and backed:
+                    backing = QRectF(x - anchor * width - 2, y - height / 2, width + 4, height)
+                    painter.fillRect(backing, QColor(f"#c8{ground[1:]}"))
+                painter.drawText(QPointF(x - anchor * width, y + metrics.capHeight() / 2), text)

@@ -78,7 +78,7 @@ class Track(QWidget):
     def __init__(self, state: ViewState, player: Player) -> None:
         super().__init__()
         self._state, self._player = state, player
-        self.setMinimumSize(160, 34)
+        self.setMinimumSize(110, 34)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setToolTip("Drag to scrub. Each triangle marks a topological transition, where forks rearrange.")
@@ -132,7 +132,7 @@ class Timeline(QWidget):
         self.result = having(
             QLabel(textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter), objectName="result"
         )
-        self.result.setMinimumWidth(150)
+        self.result.setMinimumWidth(130)
         self.result.setToolTip(
             "The length of this deformation. ≤ marks an upper bound of the distance, and = the distance itself."
         )

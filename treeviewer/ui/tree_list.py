@@ -3,9 +3,8 @@
 import html
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPalette
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPalette, QShortcut
 from PySide6.QtWidgets import (
-    QLabel,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -22,9 +21,10 @@ from treeviewer.render.annotations import Text, side_badge
 from treeviewer.render.stage import Role
 from treeviewer.study.summary import description
 from treeviewer.ui.painting import paint_marks
-from treeviewer.ui.widgets import having
+from treeviewer.ui.widgets import paragraph
 from treeviewer.ui.workspace import Workspace
 
+_HINT = "Click A or B beside a tree, or drag from one tree to another."
 _ROW_HEIGHT = 26
 _NAME_LEFT = 56
 _Index = QModelIndex | QPersistentModelIndex
@@ -137,13 +137,14 @@ class TreeList(QWidget):
         self._workspace = workspace
         self.search = QLineEdit(clearButtonEnabled=True)
         self.rows = TreeRows(workspace)
-        hint = having(
-            QLabel("Click A or B beside a tree, or drag from one tree to another.", wordWrap=True), objectName="muted"
-        )
+        self.hint = paragraph(style="muted")
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 4, 8)
-        for widget in (self.search, self.rows, hint):
+        for widget in (self.search, self.rows, self.hint):
             column.addWidget(widget)
+        escape = QShortcut(Qt.Key.Key_Escape, self.search, context=Qt.ShortcutContext.WidgetShortcut)
+        escape.activated.connect(self.search.clear)
+        escape.activated.connect(self.rows.setFocus)
         self.search.textChanged.connect(self._refresh)
         workspace.trees_changed.connect(self._refresh)
         self._refresh()
@@ -154,3 +155,5 @@ class TreeList(QWidget):
         self.search.setPlaceholderText(f"Search {counted(len(trees), 'tree')}")
         for row, tree in enumerate(trees):
             self.rows.setRowHidden(row, wanted not in f"{tree.name} {self._workspace.groups.get(tree, '')}".casefold())
+        found = not trees or not all(self.rows.isRowHidden(row) for row in range(len(trees)))
+        self.hint.setText(_HINT if found else "No tree has that name. Esc clears the search.")

@@ -25,6 +25,7 @@ class ViewState(QObject):
         self.t = 0.0
         self.hovered: Strands = {}
         self.pinned: Strands = {}
+        self._turned = self._close_up = False
         self.camera_moving = self.time_moving = False
         self._camera_rest = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._camera_rest.timeout.connect(self._settle_camera)
@@ -35,8 +36,7 @@ class ViewState(QObject):
         before, self.stage = self.stage, stage
         if not (before and stage and before.figures is stage.figures):
             self.hovered, self.pinned = {}, {}
-            rotation = self.camera.rotation if self.camera and before and not before.flat else None
-            self.camera = stage.camera(rotation) if stage else None
+            self.camera = self._camera_for(stage, before) if stage else None
             self.picked.emit()
         self.changed.emit()
 
@@ -46,10 +46,13 @@ class ViewState(QObject):
 
     def frame_trees(self, rotation: Floats | None = None) -> None:
         if self.stage and self.camera:
+            self._turned, self._close_up = self._turned or rotation is not None, False
             self.camera = self.stage.camera(self.camera.rotation if rotation is None else rotation)
             self.changed.emit()
 
     def move_camera(self, camera: Camera) -> None:
+        turning = self.camera is not None and camera.rotation is not self.camera.rotation
+        self._turned, self._close_up = self._turned or turning, self._close_up or not turning
         self.camera, self.camera_moving = camera, True
         self._camera_rest.start()
         self.changed.emit()
@@ -65,6 +68,14 @@ class ViewState(QObject):
             self.hovered, self.pinned = strands, strands if pin else self.pinned
             self.picked.emit()
             self.changed.emit()
+
+    def _camera_for(self, stage: Stage, before: Stage | None) -> Camera:
+        """While A stays, so does a region that the user has chosen. A chosen direction stays in any case."""
+        if not (before and self.camera) or before.flat != stage.flat:
+            self._turned = self._close_up = False
+            return stage.camera()
+        self._close_up &= before.trees[0].name == stage.trees[0].name
+        return self.camera if self._close_up else stage.camera(self.camera.rotation if self._turned else None)
 
     def _settle_camera(self) -> None:
         self.camera_moving = False

@@ -34,7 +34,7 @@ class Viewport(QWidget):
         self._slow_frames = 0
         self._pressed_at: QPointF | None = None
         self._pointer = QPointF()
-        self.setMinimumSize(150, 130)
+        self.setMinimumSize(120, 90)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -73,9 +73,8 @@ class Viewport(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_highlights(painter, camera, layers)
             roles = [layer.role for layer in layers]
-            paint_marks(
-                painter, view_marks(state.stage, roles, state.t, camera, self._size, state.theme, key=self._main)
-            )
+            marks = view_marks(state.stage, roles, state.t, camera, self._size, state.theme, key=self._main)
+            paint_marks(painter, marks, state.theme.view)
 
     def _rendered(self, stage: Stage, camera: Camera, layers: list[Layer]) -> QImage:
         state, timed = self._state, layers[0].figure.moves

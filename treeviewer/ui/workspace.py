@@ -14,7 +14,7 @@ from treeviewer.model.errors import FileError
 from treeviewer.model.tree import Tree
 from treeviewer.render.colouring import DEFAULT_COLOURING, colourings
 from treeviewer.render.stage import Role, Stage
-from treeviewer.study.loading import load, unique_name
+from treeviewer.study.loading import Loaded, load, unique_name
 from treeviewer.study.pair import Settings, compare
 from treeviewer.ui.jobs import Job, Jobs
 
@@ -33,6 +33,7 @@ class Workspace(QObject):
         super().__init__(jobs)
         self.trees: list[Tree] = []
         self.groups: dict[Tree, str] = {}
+        self.sources: dict[Tree, Path] = {}
         self.is_demo = False
         self.a: Tree | None = None
         self.b: Tree | None = None
@@ -53,38 +54,52 @@ class Workspace(QObject):
                 yield {subject.grow(): subject.group for subject in subjects[done : done + 2]}
 
         def add(groups: dict[Tree, str]) -> None:
-            first = not self.groups.keys() & self.trees
-            self.groups |= groups
-            self._add(list(groups), pick=first)
+            first = not self.groups
+            added = self._add(list(groups))
+            self.groups |= zip(added, groups.values(), strict=True)
+            if first:
+                self.set_pair(*added)
 
         self.remove(list(self.groups))
         self.is_demo = not self.trees
         self._jobs.start("demo", "Growing the demo trees", grow, add)
 
     def open(self, paths: Sequence[Path]) -> None:
-        """Add the trees in these files and folders, and show the first of them. They replace the demo."""
-        arrived: list[Tree] = []
+        """Add the trees in these files and folders, and show the first two files' trees.
 
-        def add(batch: list[Tree] | tuple[FileError, ...]) -> None:
+        They replace the demo, and what was read from the same files before.
+        """
+        arrived: set[Path] = set()
+
+        def add(batch: list[Loaded] | tuple[FileError, ...]) -> None:
             if isinstance(batch, tuple):
                 self.refused.emit(list(batch))
                 return
+            new_files = {loaded.file for loaded in batch} - arrived
+            outdated = [tree for tree, file in self.sources.items() if file in new_files]
             if self.is_demo:
                 self._jobs.cancel("demo")
-                self.is_demo = False
-                self.remove(list(self.groups))
-            self._add(batch, pick=not arrived)
-            arrived.extend(batch)
+                outdated += self.groups
+            self.remove(outdated)
+            added = self._add([loaded.tree for loaded in batch])
+            self.sources |= zip(added, (loaded.file for loaded in batch), strict=True)
+            if not arrived:
+                main = [tree for tree, loaded in zip(added, batch, strict=True) if loaded.is_main]
+                self.set_pair(*(main[:2] if len(main) > 1 else (self.a, main[0])))
+            arrived.update(new_files)
 
         self._jobs.start(f"open {next(self._openings)}", "Opening", lambda job: _batches(paths, job), add)
 
-    def keep(self, tree: Tree) -> None:
-        self._add([tree], pick=False)
+    def keep(self, tree: Tree) -> Tree:
+        return self._add([tree])[0]
 
     def remove(self, trees: Sequence[Tree]) -> None:
         gone = set(trees)
+        if not gone:
+            return
         self.trees = [tree for tree in self.trees if tree not in gone]
         self.groups = {tree: group for tree, group in self.groups.items() if tree not in gone}
+        self.sources = {tree: file for tree, file in self.sources.items() if tree not in gone}
         self.is_demo &= bool(self.groups)
         self.trees_changed.emit()
         if gone & {self.a, self.b}:
@@ -105,11 +120,15 @@ class Workspace(QObject):
     def set_pair(self, a: Tree | None, b: Tree | None) -> None:
         self.a, self.b = (a, b) if a else (b, None)
         self.pair_changed.emit()
-        self._restage()
+        self.compare()
+
+    def as_read(self, tree: Tree) -> Tree:
+        """The listed tree that a staged one was prepared from."""
+        return next((listed for listed in (self.a, self.b) if listed and listed.name == tree.name), tree)
 
     def set_settings(self, settings: Settings) -> None:
         self.settings = settings
-        self._restage()
+        self.compare()
 
     def set_colouring(self, colouring: str) -> None:
         self._colouring = colouring
@@ -121,23 +140,20 @@ class Workspace(QObject):
     def colouring(self) -> str:
         return self._colouring
 
-    def _add(self, trees: list[Tree], pick: bool) -> None:
-        names = {tree.name for tree in self.trees}
-        for index, tree in enumerate(trees):
-            if tree.name in names:
-                trees[index] = replace(tree, name=unique_name(tree.name, names))
-                if tree in self.groups:
-                    self.groups[trees[index]] = self.groups.pop(tree)
-            names.add(trees[index].name)
-        self.trees = self.trees + trees
+    def _add(self, trees: Sequence[Tree]) -> list[Tree]:
+        """Returns the trees as listed, which is under another name where theirs was taken."""
+        names, added = {tree.name for tree in self.trees}, []
+        for tree in trees:
+            added.append(replace(tree, name=unique_name(tree.name, names)) if tree.name in names else tree)
+            names.add(added[-1].name)
+        self.trees = self.trees + added
         self.trees_changed.emit()
-        if pick:
-            self.set_pair(*(trees[:2] if len(trees) > 1 else (self.a, trees[0])))
+        return added
 
     def _colouring_for(self, trees: Sequence[Tree]) -> str:
         return self._colouring if self._colouring in colourings(trees) else DEFAULT_COLOURING
 
-    def _restage(self) -> None:
+    def compare(self) -> None:
         self._jobs.cancel("pair")
         self._preview_timer.stop()
         trees, settings = [tree for tree in (self.a, self.b) if tree], self.settings
@@ -180,9 +196,9 @@ class Workspace(QObject):
         self.stage_changed.emit()
 
 
-def _batches(paths: Sequence[Path], job: Job) -> Iterator[list[Tree] | tuple[FileError, ...]]:
-    """The first two trees at once, the others a few times a second, and at last the errors."""
-    trees: list[Tree] = []
+def _batches(paths: Sequence[Path], job: Job) -> Iterator[list[Loaded] | tuple[FileError, ...]]:
+    """The first two files' trees at once, the others a few times a second, and at last the errors."""
+    trees: list[Loaded] = []
     errors: list[FileError] = []
     due = 0.0
     for outcome in load(paths, job.progress):
@@ -190,7 +206,7 @@ def _batches(paths: Sequence[Path], job: Job) -> Iterator[list[Tree] | tuple[Fil
             errors.append(outcome)
             continue
         trees.append(outcome)
-        if len(trees) >= 2 and time.monotonic() >= due:
+        if trees[0].file != outcome.file and time.monotonic() >= due:
             yield trees
             trees, due = [], time.monotonic() + _SECONDS_BETWEEN_BATCHES
     if trees:

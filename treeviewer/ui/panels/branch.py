@@ -54,6 +54,8 @@ class BranchTable(QWidget):
         for name in list(dict.fromkeys(name for facts in sides.values() for name in facts))[:_MOST_ROWS]:
             values = [facts.get(name, "") for facts in sides.values()]
             if any(values):
-                cells = "".join(f'<td align="center">{html.escape(value)}</td>' for value in values)
+                cells = "".join(
+                    f'<td align="center" style="padding: 0 3px">{html.escape(value)}</td>' for value in values
+                )
                 rows.append(f"<td>{html.escape(name)}</td>{cells}")
         self.table.setText(f'<table width="100%" cellspacing="2"><tr>{"</tr><tr>".join(rows)}</tr></table>')

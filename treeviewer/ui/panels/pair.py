@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from treeviewer.render.stage import Role
 from treeviewer.study.pair import account, method
@@ -13,6 +14,7 @@ from treeviewer.ui.view_state import ViewState
 from treeviewer.ui.widgets import Fold, having, paragraph
 from treeviewer.ui.workspace import Workspace
 
+_FAR_LARGER = 3
 _OPTIONS = {
     "drop_spurs": ("Drop spurs", "Remove tips that hardly leave their parent's wall."),
     "align": ("Align B onto A", "Turn and shift B. It is never mirrored."),
@@ -29,6 +31,9 @@ class PairPanel(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._workspace, self._jobs = workspace, jobs
         self.sentence, self.method = paragraph(), paragraph(style="muted")
+        self.repairs = paragraph(style="muted")
+        self.retry = having(QPushButton("Compare"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.retry.clicked.connect(workspace.compare)
         self.names = {role: paragraph(style=f"name{role.value}") for role in (Role.A, Role.B)}
         self.histories = {role: paragraph(style="muted") for role in self.names}
         self.branch = BranchTable(state)
@@ -41,11 +46,14 @@ class PairPanel(QScrollArea):
         column = QVBoxLayout(page)
         column.setContentsMargins(6, 2, 10, 8)
         column.addWidget(self.sentence)
+        column.addWidget(self.retry)
         for role in self.names:
             column.addWidget(self.names[role])
             column.addWidget(self.histories[role])
+        self._repairs_fold = Fold("Repairs on reading", self.repairs)
         column.addWidget(Fold("Options", *self.options.values(), is_open=True))
         column.addWidget(Fold("Branch", self.branch, is_open=True))
+        column.addWidget(self._repairs_fold)
         column.addWidget(Fold("Method", self.method))
         column.addStretch()
         workspace.stage_changed.connect(self._refresh)
@@ -61,23 +69,32 @@ class PairPanel(QScrollArea):
     def _refresh(self) -> None:
         stage = self._workspace.stage
         shown = dict(zip(self.names, stage.trees if stage else (), strict=False))
+        repairs: list[str] = []
         for role, name in self.names.items():
             name.setVisible(role in shown)
             self.histories[role].setVisible(role in shown)
             if tree := shown.get(role):
                 name.setText(f"{role.value}: {tree.name}")
-                self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs]))
+                on_reading = self._workspace.as_read(tree).repairs
+                self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs[len(on_reading) :]]))
+                repairs += [f"{role.value}: {repair}" for repair in on_reading]
+        self.repairs.setText("\n\n".join(repairs))
+        self._repairs_fold.heading.setText(f"Repairs on reading ({len(repairs)})")
+        self._repairs_fold.setVisible(bool(repairs))
         self.options["sort_children"].setVisible(any(tree.is_flat for tree in shown.values()))
         self.method.setText(method(self._workspace.settings))
         self._refresh_sentence()
 
     def _refresh_sentence(self) -> None:
         stage, job = self._workspace.stage, self._jobs.running.get("pair")
+        self.retry.setVisible(bool(stage and not stage.path and len(stage.trees) == 2 and not job))
         if stage and stage.path:
-            self.sentence.setText(account(stage.path))
+            small, large = sorted(stage.figures[role].extent for role in self.names)
+            advice = f" One is {large / small:.0f} times the size of the other; scale B to compare shapes."
+            self.sentence.setText(account(stage.path) + advice * (large > _FAR_LARGER * small))
         elif not stage or len(stage.trees) < 2:
             self.sentence.setText(f"Open {'a second tree' if stage else 'two trees'} to see one turn into the other.")
         elif job:
             self.sentence.setText(f"{job.title}. Meanwhile the trees are shown as they were read.")
         else:
-            self.sentence.setText("These two were not compared. Pick a pair again, or change an option.")
+            self.sentence.setText("These two were not compared.")
