@@ -15,7 +15,7 @@ from treeviewer.study.summary import caveats
 
 _EDGE = 12
 _ROW = 17
-_LETTER = 0.62  # a generous mean letter width, as a share of the type size
+_LETTER = 0.58  # a mean letter width, as a share of the type size
 _SIDE_COLOURS = {Role.A: COLOUR_A, Role.B: COLOUR_B}
 
 
@@ -78,17 +78,18 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
             yield Text(_EDGE, y, f"t = {t:.2f}", theme.text, 15)
             said = ["interpolated"] * (0 < t < 1 or any(tree.interpolated for tree in stage.trees))
             said += ["synthetic"] * any(tree.synthetic for tree in stage.trees)
-            width -= 110  # room for the legend
+            width -= 70  # room for the legend
         else:
             tree = stage.trees[role is Role.B]
             yield from side_badge(role, _EDGE, y)
             yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
             said = caveats(tree) + ["nominal radii"] * (not has_radii(tree))
             said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
-        if said:
-            y += _ROW + 2
-            yield Text(_EDGE, y, fitted(", ".join(said), width, 11), theme.muted, 11)
-        y += _ROW + 6
+        together = ", ".join(said)
+        for line in said if fitted(together, width, 11) != together else [together] * bool(said):
+            y += _ROW
+            yield Text(_EDGE, y + 2, fitted(line, width, 11), theme.muted, 11)
+        y += _ROW + 8
 
 
 def side_badge(role: Role, x: float, y: float) -> Iterator[Mark]:

@@ -11,7 +11,7 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.curves import in_space
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
-from treeviewer.render.tubes import AT_REST, IN_MOTION, Detail, TubeMesh
+from treeviewer.render.tubes import Detail, TubeMesh
 
 _HAIRLINE = 1 / 1500  # a radius, as a share of the figure's extent
 
@@ -40,11 +40,6 @@ class Figure:
                 self.offsets, self._calibres, self._calibres < _HAIRLINE * self.extent, detail
             )
         return self._meshes[detail]
-
-    def build_meshes(self) -> None:
-        """Do now, in the background, what drawing would otherwise do on first use."""
-        self.mesh(AT_REST)
-        self.mesh(IN_MOTION)
 
 
 def still_figure(tree: Tree, origin: Floats) -> Figure:

@@ -15,6 +15,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.render.camera import VIEWPOINTS, Camera
 from treeviewer.render.colouring import Legend, colourings
 from treeviewer.render.figures import Figure, morph_figure, still_figure
+from treeviewer.render.tubes import AT_REST, IN_MOTION
 
 _END_ON = 0.35
 
@@ -69,6 +70,14 @@ class Stage:
             colours[Role.MORPH] = self.path.morph.carried(*paint.colours)
         layers = {role: Layer(role, figure, colours[role]) for role, figure in self.figures.items()}
         return replace(self, layers=layers, legend=paint.legend, colouring=colouring)
+
+    def meshed(self) -> Self:
+        """Build now, in the background, the meshes that the first drawing would otherwise wait for."""
+        for figure in self.figures.values():
+            figure.mesh(AT_REST)
+            if figure.moves:
+                figure.mesh(IN_MOTION)
+        return self
 
     @property
     def flat(self) -> bool:

@@ -163,17 +163,14 @@ class Workspace(QObject):
         colouring = self._colouring_for(trees)
 
         def stages(job: Job) -> Iterator[Stage]:
-            yield Stage.of(trees, colouring)
+            yield Stage.of(trees, colouring).meshed()
             if len(trees) < 2:
                 return
             if not kernels_compiled():
                 job.title = "Compiling, on the first start only"
                 compile_kernels(job.progress)
             job.title = "Finding the geodesic"
-            stage = Stage.of(compare(trees[0], trees[1], settings, job.progress), colouring)
-            for figure in stage.figures.values():
-                figure.build_meshes()
-            yield stage
+            yield Stage.of(compare(trees[0], trees[1], settings, job.progress), colouring).meshed()
 
         self._jobs.start("pair", "Finding the geodesic", stages, self._staged)
 

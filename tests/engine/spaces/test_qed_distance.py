@@ -115,6 +115,13 @@ def test_forks_with_many_children_are_an_assignment_problem():
     assert distance(star(x), star(y)) == pytest.approx(np.sqrt((x**2).sum() + (y**2).sum() - best))
 
 
+def test_a_wide_fork_finds_its_tips_under_binary_forks():
+    spans = np.random.default_rng(11).normal(size=(63, 3))
+    spans[:31] *= 0.01
+    binary = Tree.from_vectors((np.arange(63) - 1) // 2, spans)
+    assert distance(star(spans[31:]), binary) == pytest.approx(np.linalg.norm(spans[:31]))
+
+
 def test_a_very_deep_chain_needs_no_recursion():
     steps = np.tile([0.0, 0.0, 1.0], (3000, 1))
     a, b = (Tree.from_vectors(np.arange(3000) - 1, steps * size) for size in (1, 1.5))

@@ -47,8 +47,9 @@ def _pair_in_order(gains: Floats, column_of: Ints) -> None:
 def _pair_freely(gains: Floats, column_of: Ints, transposed: bool) -> None:
     """The Hungarian method: each item of the smaller side joins by a shortest augmenting path."""
     few, many = min(gains.shape), max(gains.shape)
-    profit, price, slack = np.zeros(few), np.zeros(many + 1), np.zeros(many + 1)
-    holder, came_from, visited_by = np.full(many + 1, -1), np.full(many + 1, -1), np.full(many + 1, -1)
+    numbers, places = np.zeros((3, many + 1)), np.full((3, many + 1), -1)  # allocating is most of a small problem
+    profit, price, slack = numbers[0], numbers[1], numbers[2]
+    holder, came_from, visited_by = places[0], places[1], places[2]
     for newcomer in range(few):
         place = many  # a spare place, where the newcomer starts
         holder[place] = newcomer

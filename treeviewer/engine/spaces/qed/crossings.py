@@ -50,6 +50,15 @@ def squared_length(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, F
 
 
 @subroutine
+def branch_gain(a: Shape, b: Shape, u: int, v: int) -> float:
+    """What matching two branches saves on shrinking one and growing the other."""
+    gain = 0.0
+    for axis in range(a.attributes.shape[1]):
+        gain += 2 * a.attributes[u, axis] * b.attributes[v, axis]
+    return gain
+
+
+@subroutine
 def crossing_loss(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, Floats]:
     """What crossing branches add to the squared length, with the times of `squared_length`."""
     partners_of_b = np.full(len(b.parents), -1)

@@ -6,8 +6,7 @@ import numpy as np
 
 from treeviewer.engine.jit import kernel, subroutine
 from treeviewer.engine.spaces.assignment import best_pairing
-from treeviewer.engine.spaces.qed.crossings import crossing_loss
-from treeviewer.engine.spaces.qed.search import branch_gain
+from treeviewer.engine.spaces.qed.crossings import branch_gain, crossing_loss
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.progress import Progress

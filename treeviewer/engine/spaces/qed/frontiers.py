@@ -135,11 +135,13 @@ def spread_frontier(shape: Shape, fork: int, wanted: int, most_children: int) ->
     """The children of a fork, the heaviest opened again and again until there are `wanted` of them."""
     members = np.full(min(shape.stops[fork] - fork, wanted + most_children), fork)
     size, place = 1, 0
-    while place >= 0:
+    for _ in range(1 + 2 * wanted):  # opening a vertex with one child adds no member
         size = open_member(shape, members, size, place, members)
         place, heaviest = -1, 0.0
         for candidate in range(size if size < wanted else 0):
             below = shape.weights[members[candidate]] - shape.squares[members[candidate]]
             if below > heaviest:
                 place, heaviest = candidate, below
+        if place < 0:
+            break
     return members[:size]

@@ -9,8 +9,9 @@ from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.exhaustive import best_matching
 from treeviewer.engine.spaces.qed.frontiers import frontiers_of
 from treeviewer.engine.spaces.qed.route import Route
-from treeviewer.engine.spaces.qed.search import Side, good_matching
+from treeviewer.engine.spaces.qed.search import good_matching
 from treeviewer.engine.spaces.qed.shape import Shape, matched_branches, shape_of
+from treeviewer.engine.spaces.qed.tables import Side
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched

@@ -8,8 +8,9 @@ import numpy as np
 
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.matching import side_of
-from treeviewer.engine.spaces.qed.search import Side, good_matching
+from treeviewer.engine.spaces.qed.search import good_matching
 from treeviewer.engine.spaces.qed.shape import matched_branches
+from treeviewer.engine.spaces.qed.tables import Side
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import unwatched
 from treeviewer.model.tree import Tree
