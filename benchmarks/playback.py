@@ -114,6 +114,6 @@ for title, trees in cases.items():
     with tempfile.TemporaryDirectory() as folder:
         rate = window_rate(trees, Path(folder))
     print(
-        f"{title}: vtkTubeFilter {rival:.0f} ms, ours {ours:.1f} ms ({rival / ours:.1f} times faster), "
+        f"{title}: vtkTubeFilter {rival:.0f} ms, ours {ours:.1f} ms (ratio {rival / ours:.1f}), "
         f"at rest {at_rest:.0f} ms; the window plays {rate:.0f} frames a second"
     )
