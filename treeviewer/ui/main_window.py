@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
             self._dock("Pair", self.pair_panel, Qt.DockWidgetArea.RightDockWidgetArea),
         ]
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
-        self.resizeDocks(docks, [min(250, self.width() // 5), min(290, self.width() // 4)], Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [250, 290], Qt.Orientation.Horizontal)
         self.tree_list.rows.addActions([self.chrome.actions[name] for name in ("save_tree", "remove")])
         self.views.main.setFocus()
 

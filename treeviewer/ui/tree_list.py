@@ -61,6 +61,8 @@ class _RowPainter(QStyledItemDelegate):
         painter.restore()
         note = workspace.groups.get(tree, "interpolated" if tree.interpolated else "")
         words, metrics = row.adjusted(_NAME_LEFT, 0, -6, 0), option.fontMetrics
+        if tree in workspace.groups and metrics.horizontalAdvance(f"{tree.name}  {note}") > words.width():
+            note = ""  # the name matters more
         painter.setPen(muted)
         painter.drawText(words, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, note)
         room = words.width() - (metrics.horizontalAdvance(note) + 6 if note else 0)
