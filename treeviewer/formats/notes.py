@@ -4,10 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from treeviewer.formats.limits import FormatError
-from treeviewer.model.arrays import Floats
 from treeviewer.model.frame import Frame
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.graph import RawGraph
@@ -72,7 +69,3 @@ def in_patient_space(graph: RawGraph, space: str) -> RawGraph:
         return graph
     points = graph.points if space == "LPS" else graph.points * [-1, -1, 1] + 0.0
     return replace(graph, points=points, frame=Frame(unit_assumed=False, patient=True))
-
-
-def points_in_3d(tree: Tree) -> Floats:
-    return np.pad(tree.points, [(0, 0), (0, 3 - tree.dimension)])

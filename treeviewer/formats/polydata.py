@@ -13,7 +13,6 @@ from treeviewer.formats.notes import (
     note,
     noted,
     notes_on,
-    points_in_3d,
     space_named_in,
     with_notes,
 )
@@ -22,6 +21,7 @@ from treeviewer.formats.vtk_legacy import parse_legacy
 from treeviewer.formats.vtk_writer import save
 from treeviewer.formats.vtk_xml import parse_xml
 from treeviewer.model.arrays import Column, Ints
+from treeviewer.model.curves import in_space
 from treeviewer.model.topology import concatenated_ranges
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
@@ -88,7 +88,7 @@ def write(tree: Tree, path: Path) -> None:
         notes.append(note("not radii", found[0]))
     space = {"SPACE": np.array(["LPS"])} if tree.frame.patient else {}
     lines = Polylines(
-        points_in_3d(tree),
+        in_space(tree.points),
         tree.offsets,
         np.arange(len(tree.points)),
         point_data=point_data,

@@ -10,12 +10,12 @@ from treeviewer.formats.notes import (
     SIGNATURE,
     in_patient_space,
     notes_on,
-    points_in_3d,
     space_named_in,
     with_notes,
 )
 from treeviewer.formats.swc_rows import COLUMNS, Rows, parse_rows
 from treeviewer.model.arrays import Column, Flags, Ints
+from treeviewer.model.curves import in_space
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.connectivity import components
 from treeviewer.tracing.graph import RawGraph
@@ -62,7 +62,7 @@ def write(tree: Tree, path: Path) -> None:
     parent_ids = np.append(-1, ids[:-1])
     parent_ids[tree.offsets[:-1] + 1] = np.append(ids[tree.offsets[1:] - 1], 1)[tree.parents]
     radii = np.zeros(len(ids)) if tree.radii is None else tree.radii
-    columns = (ids, _point_types(tree), *points_in_3d(tree).T, radii, parent_ids)
+    columns = (ids, _point_types(tree), *in_space(tree.points).T, radii, parent_ids)
 
     header = [*notes_on(tree), *(["SPACE=LPS"] if tree.frame.patient else []), " ".join(COLUMNS)]
     with path.open("w", encoding="ascii", newline="\n") as file:

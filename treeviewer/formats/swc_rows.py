@@ -2,7 +2,6 @@
 
 import csv
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,11 +57,9 @@ def parse_rows(text: str) -> Rows:
     header = [line.lstrip("#\ufeff").strip() for line in lines[: numbers[0] - 1]]
     rows = [bare[number - 1] for number in numbers]
     layout = _layout(rows, header)
-    cells = _plain_table(rows, layout)
-    if cells is None:
-        cells = np.empty((len(rows), len(layout.columns)))
-        for index, (row, number) in enumerate(zip(rows, numbers, strict=True)):
-            cells[index] = _parse_row(row, number, layout, last=number == numbers[-1])
+    cells = np.empty((len(rows), len(layout.columns)))
+    for index, (row, number) in enumerate(zip(rows, numbers, strict=True)):
+        cells[index] = _parse_row(row, number, layout, last=number == numbers[-1])
     named = dict(zip(layout.columns, cells.T, strict=True))
     absent = {"type": 0.0, "z": 0.0, "radius": named.get("diameter", np.nan) / 2}
     columns = [named[name] if name in named else np.full(len(rows), absent[name]) for name in COLUMNS]
@@ -122,15 +119,6 @@ def _named_columns(header: list[str], separator: str | None) -> dict[str, int]:
     if len(cells) == len(COLUMNS) and all(COLUMNS[index] == name for name, index in columns.items()):
         return {}  # the usual order, perhaps with a heading that we do not know
     return columns
-
-
-def _plain_table(rows: list[str], layout: _Layout) -> Floats | None:
-    """The fast way, for a full table of plain numbers."""
-    with suppress(ValueError):
-        table = np.loadtxt(rows, delimiter=layout.separator, comments=None, ndmin=2)
-        if table.shape == (len(rows), layout.width):
-            return table[:, list(layout.columns.values())]
-    return None
 
 
 def _parse_row(row: str, line: int, layout: _Layout, *, last: bool) -> list[float]:

@@ -49,8 +49,8 @@ def evenly_spaced(tree: Tree, count: int) -> Floats:
     return stations(tree, branches, shares).sample(tree.points).reshape(len(tree), count, tree.dimension)
 
 
-def in_space(points: Floats, dimension: int = 3) -> Floats:
-    """Points with zeros added up to `dimension` coordinates: a 2D tree lies in the plane z = 0."""
-    if points.shape[-1] == dimension:
+def in_space(points: Floats) -> Floats:
+    """Points with zeros added up to three coordinates: a 2D tree lies in the plane z = 0."""
+    if points.shape[-1] == 3:
         return points
-    return np.concatenate([points, np.zeros((*points.shape[:-1], dimension - points.shape[-1]))], axis=-1)
+    return np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)

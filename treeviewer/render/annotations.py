@@ -10,13 +10,13 @@ from treeviewer.render.camera import Camera, Size
 from treeviewer.render.colouring import Legend
 from treeviewer.render.figures import has_radii
 from treeviewer.render.stage import Role, Stage
-from treeviewer.render.theme import COLOUR_A, COLOUR_B, Theme, rgb
+from treeviewer.render.theme import COLOUR_A, COLOUR_B, Theme
 from treeviewer.study.summary import caveats
 
 _EDGE = 12
 _ROW = 17
 _LETTER = 0.58  # a mean letter width, as a share of the type size
-_SIDE_COLOURS = {Role.A: COLOUR_A, Role.B: COLOUR_B}
+SIDE_COLOURS = {Role.A: COLOUR_A, Role.B: COLOUR_B}
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
 
 
 def side_badge(role: Role, x: float, y: float) -> Iterator[Mark]:
-    yield Box(x, y - 9, 18, 18, _SIDE_COLOURS[role])
+    yield Box(x, y - 9, 18, 18, SIDE_COLOURS[role])
     yield Text(x + 9, y, role.value, "#12161c", 13, anchor=0.5, backed=False)
 
 
@@ -126,11 +126,9 @@ def _legend(legend: Legend, size: Size, theme: Theme) -> Iterator[Mark]:
     right, top, width = size[0] - _EDGE, _EDGE + 9 + _ROW, size[0] / 3
     yield Text(right, _EDGE + 9, fitted(legend.title, width), theme.text, anchor=1)
     if legend.continuous:
-        height, channels = 96, np.array([rgb(colour) for colour in legend.colours]).T
-        for row in range(0, height, 2):
-            place = (1 - row / (height - 2)) * (len(legend.colours) - 1)
-            colour = bytes(round(np.interp(place, range(len(channel)), channel)) for channel in channels)
-            yield Box(right - 11, top - 2 + row, 11, 2, f"#{colour.hex()}")
+        height = 2 * len(legend.colours)
+        for band, colour in enumerate(reversed(legend.colours)):
+            yield Box(right - 11, top - 2 + 2 * band, 11, 2, colour)
         for label, y in zip(legend.labels, (top + height - 7, top + 3), strict=True):
             yield Text(right - 17, y, label, theme.muted, 11, anchor=1)
         return

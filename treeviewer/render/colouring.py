@@ -16,6 +16,7 @@ from treeviewer.render.theme import CLASSES, COLOUR_A, COLOUR_B, NEUTRAL, RAMP, 
 DEFAULT_COLOURING = "generation"
 _BUILT_IN = ("generation", "radius", "subtree", "matching", "tree")
 _ATTRIBUTE = "attribute:"
+_LEGEND_BANDS = 48
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Legend:
     labels: tuple[str, ...]
     colours: tuple[str, ...]
     continuous: bool = False
-    """The colours are a ramp from the first label to the last, not one for each label."""
+    """The colours are the bands of a ramp from the first label to the last, not one for each label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,14 +126,18 @@ def _at_points(tree: Tree, name: str) -> Column | None:
 def _ramp(title: str, columns: Sequence[Column]) -> Paint:
     finite = np.concatenate([column[np.isfinite(column)] for column in columns]).astype(float)
     low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
-    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgb(colour) for colour in RAMP]).T
     painted = []
     for column in columns:
         shares = (column - low) / (high - low or 1)
-        colours = np.stack([np.interp(shares, stops, channel) for channel in channels], axis=1)
-        painted.append(np.where(np.isfinite(shares)[:, None], colours, rgb(NEUTRAL)))
+        painted.append(np.where(np.isfinite(shares)[:, None], _along_ramp(shares), rgb(NEUTRAL)))
     labels = tuple(f"{value:,.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:.3g}" for value in (low, high))
-    return Paint(painted, Legend(title, labels, RAMP, continuous=True))
+    bands = _along_ramp(np.linspace(0, 1, _LEGEND_BANDS)).round().astype(np.uint8)
+    return Paint(painted, Legend(title, labels, tuple(f"#{band.tobytes().hex()}" for band in bands), continuous=True))
+
+
+def _along_ramp(shares: Floats) -> Floats:
+    stops, channels = np.linspace(0, 1, len(RAMP)), np.array([rgb(colour) for colour in RAMP]).T
+    return np.stack([np.interp(shares, stops, channel) for channel in channels], axis=1)
 
 
 def _picked(colours: Sequence[str], codes: Ints) -> Floats:

@@ -14,7 +14,6 @@ def main_subtrees(tree: Tree) -> Ints:
     """Each branch's subtree, from 0; -1 for the trunk that carries them and for its small side branches."""
     below = sum_below(tree.parents, tree.lengths)
     total = tree.lengths.sum()
-    heads = np.flatnonzero(tree.parents < 0)
     # A branch belongs to the trunk while it carries too large a share, and the share rises until few remain.
     for share in (0.27, 0.35, 0.5, 0.75, 0.999):
         trunk = np.append((below > share * total) & ~tree.is_tip, True)

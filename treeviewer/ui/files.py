@@ -64,10 +64,12 @@ class Files:
     def save_tree(self, tree: Tree) -> None:
         def save(path: Path, job: Job) -> str:
             write(tree, path)
-            dropped, moved = unsaved(tree, path), tree.frame.alignment_note
-            return f"Its coordinates are {moved}. " * bool(
-                moved
-            ) + f"This format has no place for {', '.join(dropped)}." * bool(dropped)
+            remarks = []
+            if moved := tree.frame.alignment_note:
+                remarks.append(f"Its coordinates are {moved}.")
+            if dropped := unsaved(tree, path):
+                remarks.append(f"This format has no place for {', '.join(dropped)}.")
+            return " ".join(remarks)
 
         self._ask_and_save("Save the tree", tree.name, _TREE_KINDS, save)
 

@@ -39,7 +39,7 @@ class Workspace(QObject):
         self.b: Tree | None = None
         self.settings = Settings()
         self.stage: Stage | None = None
-        self._colouring = DEFAULT_COLOURING
+        self.colouring = DEFAULT_COLOURING
         self._jobs = jobs
         self._openings = count()
         self._preview: Stage | None = None
@@ -131,14 +131,10 @@ class Workspace(QObject):
         self.compare()
 
     def set_colouring(self, colouring: str) -> None:
-        self._colouring = colouring
+        self.colouring = colouring
         self._jobs.cancel("colour")
         if (stage := self.stage) and stage.colouring != (wanted := self._colouring_for(stage.trees)):
             self._jobs.start("colour", "Colouring", lambda _: map(stage.coloured, [wanted]), self._recoloured)
-
-    @property
-    def colouring(self) -> str:
-        return self._colouring
 
     def _add(self, trees: Sequence[Tree]) -> list[Tree]:
         """Returns the trees as listed, which is under another name where theirs was taken."""
@@ -151,7 +147,7 @@ class Workspace(QObject):
         return added
 
     def _colouring_for(self, trees: Sequence[Tree]) -> str:
-        return self._colouring if self._colouring in colourings(trees) else DEFAULT_COLOURING
+        return self.colouring if self.colouring in colourings(trees) else DEFAULT_COLOURING
 
     def compare(self) -> None:
         self._jobs.cancel("pair")
@@ -189,7 +185,7 @@ class Workspace(QObject):
     def _show(self, stage: Stage | None) -> None:
         self._preview_timer.stop()
         self.stage, self._preview = stage, None
-        self.set_colouring(self._colouring)
+        self.set_colouring(self.colouring)
         self.stage_changed.emit()
 
 

@@ -5,8 +5,8 @@ import html
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from treeviewer.render.annotations import SIDE_COLOURS
 from treeviewer.render.stage import Role
-from treeviewer.render.theme import COLOUR_A, COLOUR_B
 from treeviewer.study.summary import branch_facts
 from treeviewer.ui.view_state import ViewState
 from treeviewer.ui.widgets import paragraph
@@ -46,10 +46,9 @@ class BranchTable(QWidget):
             else "Only in B: it grows."
         )
         self.fate.setText(fate if stage.path else "")
-        colours = {Role.A: COLOUR_A, Role.B: COLOUR_B}
         rows = [
             "<td></td>"
-            + "".join(f'<th bgcolor="{colours[role]}" style="color: black">{role.value}</th>' for role in sides)
+            + "".join(f'<th bgcolor="{SIDE_COLOURS[role]}" style="color: black">{role.value}</th>' for role in sides)
         ]
         for name in list(dict.fromkeys(name for facts in sides.values() for name in facts))[:_MOST_ROWS]:
             values = [facts.get(name, "") for facts in sides.values()]

@@ -23,10 +23,9 @@ class Fate(IntEnum):
 class End:
     """One of the two trees, as the morph uses it."""
 
-    def __init__(self, tree: Tree, clusters: Clusters, anchor: Ints, strands: Ints, lifetimes: Floats) -> None:
+    def __init__(self, tree: Tree, clusters: Clusters, strands: Ints, lifetimes: Floats) -> None:
         self.tree = tree
         self.clusters = clusters
-        self.anchors = anchor
         self.strands = strands
         """The strand of each branch."""
         self._lifetimes = np.maximum(lifetimes, 1e-300)
@@ -61,8 +60,8 @@ class Morph:
         strands_b[growing] = len(a) + np.arange(len(growing))
         anchors_a = anchors(clusters_a, clusters_b, above_equals=True, ordered=ordered)
         anchors_b = anchors(clusters_b, clusters_a, above_equals=False, ordered=ordered)
-        self.a = End(a, clusters_a, anchors_a, np.arange(len(a)), path.deaths)
-        self.b = End(b, clusters_b, anchors_b, strands_b, 1 - path.births)
+        self.a = End(a, clusters_a, np.arange(len(a)), path.deaths)
+        self.b = End(b, clusters_b, strands_b, 1 - path.births)
 
         self.branches_a = np.append(np.arange(len(a)), np.full(len(growing), -1))
         self.branches_b = np.append(clusters_a.partners, growing)
