@@ -106,3 +106,11 @@ def test_partners_share_their_subtree_colour():
     of_a, of_b = (stage.layers[role].colours[0][::6] for role in (Role.A, Role.B))
     assert 4 <= len(np.unique(of_a, axis=0)) <= 8
     assert (of_a[path.matches[:, 0]] == of_b[path.matches[:, 1]]).all(axis=1).mean() > 0.97
+
+
+@pytest.mark.parametrize("radii", [None, [1.0, 1.0]])
+def test_the_morph_says_when_its_radii_are_nominal(radii):
+    a, b = Tree.from_vectors([-1], [(0, 4)], radii=[1.0, 1.0]), Tree.from_vectors([-1], [(0, 5)], radii=radii)
+    stage = Stage.of(geodesic(a, b), "tree")
+    marks = view_marks(stage, [Role.MORPH], 0.5, stage.camera(), SIZE, DARK, key=True)
+    assert any("nominal radii" in mark.text for mark in marks if isinstance(mark, Text)) == (radii is None)

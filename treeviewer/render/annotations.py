@@ -78,6 +78,7 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
             yield Text(_EDGE, y, f"t = {t:.2f}", theme.text, 15)
             said = ["interpolated"] * (0 < t < 1 or any(tree.interpolated for tree in stage.trees))
             said += ["synthetic"] * any(tree.synthetic for tree in stage.trees)
+            said += ["nominal radii"] * (not all(map(has_radii, stage.trees)))
             width -= 70  # room for the legend
         else:
             tree = stage.trees[role is Role.B]
