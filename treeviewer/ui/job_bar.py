@@ -20,6 +20,7 @@ class JobBar(QStatusBar):
         self._row = QWidget()
         row = QHBoxLayout(self._row)
         row.setContentsMargins(8, 0, 8, 0)
+        row.addStretch()
         for widget in (self.title, self._bar, self.cancel):
             row.addWidget(widget)
         self.addPermanentWidget(self._row)
