@@ -12,7 +12,13 @@ from treeviewer.model.progress import Progress
 from treeviewer.runtime.kernel_cache import cache_folder
 
 # Each package's module `warm_up` compiles the part that its argument names.
-_PARTS = {"engine": ("search", "exhaustive"), "engine.embedding": ("all",), "tracing": ("skeleton", "sections")}
+_PARTS = {
+    "engine": ("search", "exhaustive"),
+    "engine.embedding": ("all",),
+    "engine.persistence": ("all",),
+    "tracing": ("skeleton", "sections"),
+    "tracing.grey": ("all",),
+}
 _starting = threading.Lock()
 
 

@@ -11,13 +11,13 @@ import platformdirs
 
 _USES_JIT = b"\nfrom treeviewer.runtime.jit import"
 _BASE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("treeviewer", appauthor=False))
-_APART = "engine.embedding"
-"""Its kernels call none of the engine's, and the first morph should not wait for them."""
+_APART = ("engine.embedding", "engine.persistence", "tracing.grey")
+"""Their kernels call none of another package's, and the first morph or mask should not wait for them."""
 
 
 def package_of(module: str) -> str:
     """The package with whose kernels a module's are compiled and kept. Neither name begins with `treeviewer.`."""
-    return _APART if module.startswith(f"{_APART}.") else module.partition(".")[0]
+    return next((own for own in _APART if module.startswith(f"{own}.")), module.partition(".")[0])
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Persistence of trees: barcodes, loops, distances between diagrams, and persistence images."""

@@ -1,0 +1,1 @@
+"""Persistence in words and rows."""
