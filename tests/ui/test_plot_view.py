@@ -8,8 +8,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from treeviewer.render.plots.description import Axis, Bars, Image, Plot, Points, Segments
-from treeviewer.render.theme import DARK, LIGHT, RAMP, rgb
+from treeviewer.render.plots.description import Axis, Bars, Image, Plot, Points, Rule, Segments
+from treeviewer.render.theme import DARK, DIVERGING, LIGHT, RAMP, rgb
 from treeviewer.ui.plots.view import PlotView
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -95,3 +95,37 @@ def test_no_drawing_library_loads_before_it_is_needed():
     modules = "treeviewer.ui.plots.view, treeviewer.render.plots.export"
     check = f"import sys, {modules}; sys.exit('pyqtgraph' in sys.modules or 'matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("x", 7), ("y", 3), ("gap", 4)])
+def test_a_rule_follows_a_drag_and_the_points_are_not_drawn_again(show, monkeypatch, kind, expected):
+    rules = [Rule(**{kind: 1}, id="limit"), Rule(x=9.5, id="other")]
+    view, dragged, dropped = show(Plot([Points([0, 10, 7], [0, 10, 3], [BLUE, BLUE, RED]), *rules])), [], []
+    view.dragged.connect(lambda *news: dragged.append(news))
+    view.dropped.connect(lambda *news: dropped.append(news))
+    goal, before = place_of_colour(view, RED), view.grab().toImage()
+    monkeypatch.setattr("treeviewer.ui.plots.easel.Easel.draw", None)
+    QTest.mousePress(view, LEFT, NO_KEY, view.place_of("limit"))
+    QTest.mouseMove(view, goal)
+    QTest.mouseRelease(view, LEFT, NO_KEY, goal)
+    assert dragged == dropped == [("limit", pytest.approx(expected, abs=0.08))]
+    assert view.grab().toImage() != before
+    view.move_rule("limit", 1)
+    assert view.grab().toImage() == before
+
+
+def test_moving_points_lie_where_still_ones_would(show):
+    view = show(Plot([Points([0, 10, 7], [0, 10, 3], [BLUE, BLUE, RED])]))
+    still = place_of_colour(view, RED)
+    view.show_moving(Points([7, 99, np.nan], [3, 99, 1], GREEN))
+    assert (place_of_colour(view, GREEN) - still).manhattanLength() <= 2
+
+
+def test_an_image_with_an_extent_diverges_from_zero_and_names_its_cells(show):
+    image = Image([[-1, 0], [0, 4]], extent=(10, 30, 100, 300), diverging=True)
+    view, clicked = show(Plot([image, Points([15], [250], GREEN)])), []
+    view.clicked.connect(clicked.append)
+    for colour in (DIVERGING[-1], GREEN):
+        QTest.mouseClick(view, LEFT, NO_KEY, place_of_colour(view, colour))
+    assert clicked == [(1, 1), (1, 0)]
+    assert place_of_colour(view, DIVERGING[0]) is None

@@ -21,6 +21,7 @@ from numpy.typing import ArrayLike
 
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.palettes import extremes_of
+from treeviewer.render.theme import DIVERGING, RAMP
 
 Shape = Literal["circle", "diamond", "star"]
 Colours = str | Sequence[str]
@@ -84,30 +85,58 @@ class Bars(Parts):
 class Image:
     """A heat map on the ramp, from the least value to the greatest: see `ramp_legend`.
 
-    The cell `values[row, column]` is centred at x = column and y = row, and its id is (row, column). NaN is blank.
+    Without an extent, the cell `values[row, column]` is centred at x = column and y = row. Its id is (row, column).
+    NaN is blank.
     """
 
     values: ArrayLike
     label: Callable[[int, int], str] | None = None
     """What is shown under the pointer, for a row and a column."""
+    _: KW_ONLY
+    extent: tuple[float, float, float, float] | None = None
+    """The x of the outer edges of the first and last columns, then the y of those of the first and last rows."""
+    diverging: bool = False
+    """Blue below zero and orange above, to the same reach on both sides."""
+    limits: tuple[float, float] | None = None
+    """The ends of the ramp, for images that share a scale."""
     extremes: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
         """Millions of cells are searched where the plot is made, and not at each drawing."""
-        object.__setattr__(self, "extremes", extremes_of(self.values))
+        low, high = self.limits or extremes_of(self.values)
+        reach = max(-low, high) or 1.0
+        object.__setattr__(self, "extremes", (-reach, reach) if self.diverging else (low, high))
+
+    @property
+    def stops(self) -> Sequence[str]:
+        return DIVERGING if self.diverging else RAMP
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """(rows, columns, 3) bytes, for an exported figure alone. The first row lies at y = 0, so reverse that axis."""
+
+    pixels: ArrayLike
+    width: float
+    height: float
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A dashed line right across the plot, at this x or this y."""
+    """A dashed line right across the plot, at this x or this y, or wherever x and y differ by `gap`."""
 
     x: float | None = None
     y: float | None = None
     colour: str = "muted"
     label: str = ""
+    _: KW_ONLY
+    gap: float | None = None
+    """A line on each side of the diagonal, as far as they lie within the plot."""
+    id: Hashable | None = None
+    """With one, it can be dragged on the screen."""
 
 
-Mark = Points | Line | Segments | Bars | Image | Rule
+Mark = Points | Line | Segments | Bars | Image | Photo | Rule
 
 
 @dataclass(frozen=True)

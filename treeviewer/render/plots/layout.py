@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from treeviewer.model.arrays import Floats
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Bars, Colours, Image, Line, Mark, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import Bars, Colours, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
 from treeviewer.render.theme import Theme
 
 Span = tuple[float, float]
@@ -30,9 +30,24 @@ def corners(mark: Mark) -> Floats:
             middle, half = np.asarray(mark.positions, float), np.asarray(mark.thickness, float) / 2
             upright = _columns(middle - half, mark.starts, middle + half, mark.ends)
             return upright[:, [1, 0, 3, 2]] if mark.horizontal else upright
+        case Photo(_, width, height):
+            return _columns(0, 0, width, height)
         case Image(values):
             rows, columns = np.shape(values)
-            return _columns(-0.5, -0.5, columns - 0.5, rows - 0.5)
+            left, right, bottom, top = mark.extent or (-0.5, columns - 0.5, -0.5, rows - 0.5)
+            return _columns(left, bottom, right, top)
+
+
+def rule_ends(rule: Rule, shown: tuple[Span, Span]) -> list[tuple[float, float, float, float]]:
+    """The x and y at both ends of each of its lines that can be seen."""
+    (left, right), (bottom, top) = shown
+    if rule.x is not None:
+        return [(rule.x, bottom, rule.x, top)] * (left <= rule.x <= right)
+    if rule.y is not None:
+        return [(left, rule.y, right, rule.y)] * (bottom <= rule.y <= top)
+    shifts = dict.fromkeys((-rule.gap, rule.gap) if rule.gap is not None else ())
+    reaches = [(max(left, bottom - shift), min(right, top - shift), shift) for shift in shifts]
+    return [(first, first + shift, last, last + shift) for first, last, shift in reaches if first < last]
 
 
 def shown_parts(mark: Points | Segments | Bars, theme: Theme) -> tuple[Floats, list[str]]:
@@ -52,7 +67,7 @@ def spans(plot: Plot) -> tuple[Span, Span]:
         low, high = axis.limits or (float(values.min()), float(values.max()))
         if high - low <= 1e-12 * abs(high):
             low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
-        elif not axis.limits and not any(isinstance(mark, Image) for mark, _ in reaches):
+        elif not axis.limits and not any(isinstance(mark, Image | Photo) for mark, _ in reaches):
             stands = low == 0 and any(isinstance(mark, Bars) and mark.horizontal != direction for mark, _ in reaches)
             margin = (high - low) * max(_MARGIN, 0.4 / len(axis.ticks) if axis.ticks else 0)  # room for a few words
             low, high = low - margin * (not stands), high + margin

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from treeviewer.model.wording import natural_key
 from treeviewer.render.colouring import Legend, ramp
-from treeviewer.render.theme import NEUTRAL, class_colour
+from treeviewer.render.theme import NEUTRAL, RAMP, class_colour
 
 
 def class_colours(title: str, values: Sequence[str | None]) -> tuple[list[str], Legend]:
@@ -27,9 +27,9 @@ def ramp_colours(title: str, values: ArrayLike | Sequence[float | None]) -> tupl
     return [f"#{channels.tobytes().hex()}" for channels in paint.colours[0].round().astype(np.uint8)], paint.legend
 
 
-def ramp_legend(title: str, values: ArrayLike) -> Legend:
-    """The colour bar of an `Image` of these values."""
-    return ramp_colours(title, extremes_of(values))[1]
+def ramp_legend(title: str, values: ArrayLike, stops: Sequence[str] = RAMP) -> Legend:
+    """The colour bar of an `Image`, from its `extremes` and `stops`."""
+    return ramp(title, [np.array(extremes_of(values))], stops=stops).legend
 
 
 def extremes_of(values: ArrayLike) -> tuple[float, float]:

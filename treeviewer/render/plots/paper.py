@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Bars, Image, Line, Mark, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import Bars, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
 from treeviewer.render.plots.layout import (
     MOST_RIMMED_BARS,
     cells,
@@ -28,11 +28,12 @@ from treeviewer.render.plots.layout import (
     label_corner,
     point_size,
     round_ticks,
+    rule_ends,
     shortened,
     shown_parts,
     spans,
 )
-from treeviewer.render.theme import LIGHT, RAMP
+from treeviewer.render.theme import LIGHT
 
 _INCHES = (6.0, 4.6)
 _POINTS_PER_PIXEL = 0.75
@@ -121,14 +122,20 @@ def _add(axes: Axes, mark: Mark, plot: Plot, order: int) -> None:
             outlines = list(places[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
             rim: dict[str, Any] = {"edgecolors": LIGHT.view, "linewidths": 0.5 * (len(colours) < MOST_RIMMED_BARS)}
             axes.add_collection(PolyCollection(outlines, facecolors=colours, alpha=mark.opacity, zorder=order, **rim))
+        case Photo(pixels, width, height):
+            axes.imshow(np.asarray(pixels), aspect="auto", extent=(0, width, height, 0), zorder=order)
         case Image():
             values, (low, high) = cells(mark)
             left, bottom, right, top = corners(mark)[0]
-            ramp, extent = LinearSegmentedColormap.from_list("ramp", RAMP), (left, right, bottom, top)
+            ramp, extent = LinearSegmentedColormap.from_list("ramp", mark.stops), (left, right, bottom, top)
             axes.imshow(values, ramp, None, aspect="auto", interpolation="nearest", origin="lower", extent=extent,
                         vmin=low, vmax=high, zorder=order)  # fmt: skip
         case Rule(x, y, colour, label):
             ink = colour_of(colour, LIGHT)
+            for side, (x0, y0, x1, y1) in enumerate(rule_ends(mark, spans(plot)) if mark.gap is not None else ()):
+                axes.plot((x0, x1), (y0, y1), "--", color=ink, linewidth=1, zorder=order)
+                axes.annotate(label * (not side), ((x0 + x1) / 2, (y0 + y1) / 2), (4, -4), "data", "offset points",
+                              color=ink, va="top", zorder=order)  # fmt: skip
             if x is not None and np.isfinite(x):
                 axes.axvline(x, color=ink, linestyle="--", linewidth=1, zorder=order)
                 at_foot, on_left = label_corner(plot, mark, spans(plot)[0])

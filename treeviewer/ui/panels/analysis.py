@@ -62,13 +62,17 @@ class AnalysisPanel(Panel, Generic[Result]):
 
     doing = "Computing"
     """The title of the job, which `analyse` may change as it goes."""
+    tab = ""
+    """The tab that it is a page of, and whose options it shares, if it has none of its own."""
+    metric_in_sight = False
+    """The metric is offered above the result, and not among the folded options."""
     _appeared = Signal()
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__()
         self.host, self.workspace, self._analyses = window, window.workspace, window.analyses
         self.title = type(self).__name__.removesuffix("Panel")
-        self.options = Options(self, lambda: self._analyses.options[self.title])
+        self.options = Options(self, lambda: self._analyses.options[self.tab or self.title])
         self.view = Exhibitor(self, window)
         self.result: Result | None = None
         """The latest. It is always of the present cohort and options."""
@@ -183,7 +187,7 @@ class AnalysisPanel(Panel, Generic[Result]):
             self.view.set_active(False)
 
     def _lay_out(self) -> None:
-        self.options.folded.form.addRow("Metric", self.metric_box)
+        (self.options.top if self.metric_in_sight else self.options.folded).form.addRow("Metric", self.metric_box)
         self._content.setContentsMargins(0, 0, 0, 0)
         for widget in (self.options.top, self.sentence, self.account, *self._remedies):
             self.column.addWidget(widget)

@@ -23,9 +23,10 @@ from treeviewer.render.plots.layout import (
     label_corner,
     point_size,
     round_ticks,
+    rule_ends,
     shown_parts,
 )
-from treeviewer.render.theme import RAMP, Theme
+from treeviewer.render.theme import Theme
 
 _SYMBOLS = {"circle": "o", "diamond": "d", "star": "star"}
 _MARGINS = (4, 10, 12, 5)
@@ -183,11 +184,13 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
         case Image():
             values, levels = cells(mark)
             left, bottom, right, top = corners(mark)[0]
-            ramp = pg.ColorMap(None, list(RAMP)).getLookupTable(nPts=255)
+            ramp = pg.ColorMap(None, list(mark.stops)).getLookupTable(nPts=255)
             rect = QRectF(left, bottom, right - left, top - bottom)
             yield pg.ImageItem(values, axisOrder="row-major", levels=levels, lut=ramp, rect=rect)
-        case Rule(x, y, colour, label):
+        case Rule(x, y, colour, label, id=None):
             pen = pg.mkPen(ink := colour_of(colour, theme), width=1.3, style=Qt.PenStyle.DashLine)
+            for x0, y0, x1, y1 in rule_ends(mark, spans) if mark.gap is not None else ():
+                yield pg.PlotCurveItem([x0, x1], [y0, y1], pen=pen, antialias=True)
             if x is not None and np.isfinite(x):
                 yield pg.InfiniteLine(x, 90, pen)
                 at_foot, on_left = label_corner(plot, mark, spans[0])

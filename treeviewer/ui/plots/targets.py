@@ -1,6 +1,7 @@
 """Where on the screen the parts of a plot lie, and which one is under the pointer."""
 
 from collections.abc import Collection, Hashable, Iterator
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +25,9 @@ class Target(NamedTuple):
 
 class Targets:
     def __init__(self, plot: Plot, transform: QTransform) -> None:
-        self._transform = transform
-        self._images = [mark for mark in plot.marks if isinstance(mark, Image)]
-        scale, shift = np.tile((transform.m11(), transform.m22()), 2), np.tile((transform.dx(), transform.dy()), 2)
+        self._images = [(mark, _from_cells(mark) * transform) for mark in plot.marks if isinstance(mark, Image)]
         self._marks = [
-            (mark, corners(mark) * scale + shift)
+            (mark, on_screen(corners(mark), transform))
             for mark in plot.marks
             if isinstance(mark, Points | Segments | Bars) and (mark.ids is not None or mark.labels is not None)
         ]
@@ -41,8 +40,8 @@ class Targets:
             if (gaps <= least).any():
                 part = len(gaps) - 1 - int(np.nanargmin(gaps[::-1]))
                 best, least = _target(mark, places, part), gaps[part]
-        cell = self._transform.inverted()[0].map(place)
-        return best or next(self._cells([(round(cell.y()), round(cell.x()))]), None)
+        cells = [seen.inverted()[0].map(place) for _, seen in self._images]
+        return best or next(self._cells([(floor(cell.y()), floor(cell.x())) for cell in cells]), None)
 
     def having(self, ids: Collection[Hashable]) -> Iterator[Target]:
         if ids:
@@ -62,13 +61,24 @@ class Targets:
         ]
 
     def _cells(self, ids: Collection[Hashable]) -> Iterator[Target]:
-        for image in self._images:
+        for image, seen in self._images:
             rows, columns = np.shape(image.values)
             for own in ids:
                 match own:
                     case (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns:
-                        diagonal = self._transform.map(QLineF(column - 0.5, row - 0.5, column + 0.5, row + 0.5))
+                        diagonal = seen.map(QLineF(column, row, column + 1, row + 1))
                         yield Target(own, image.label(row, column) if image.label else "", image, diagonal)
+
+
+def _from_cells(image: Image) -> QTransform:
+    (left, bottom, right, top), (rows, columns) = corners(image)[0].tolist(), np.shape(image.values)
+    return QTransform((right - left) / columns, 0, 0, (top - bottom) / rows, left, bottom)
+
+
+def on_screen(places: Floats, seen: QTransform) -> Floats:
+    """Of rows that hold one or more pairs of x and y."""
+    pairs = places.shape[1] // 2
+    return places * np.tile((seen.m11(), seen.m22()), pairs) + np.tile((seen.dx(), seen.dy()), pairs)
 
 
 def _target(mark: Points | Segments | Bars, places: Floats, part: int) -> Target:

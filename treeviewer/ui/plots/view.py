@@ -5,6 +5,7 @@ view.show_plot(plot)
 view.clicked.connect(pick)  # with the part's id
 view.hovered.connect(light_up)  # with its id, or None
 view.highlight([key])  # linked from elsewhere
+view.dragged.connect(follow)  # with the id of a rule, and its value
 view.set_theme(LIGHT)
 """
 
@@ -28,11 +29,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from treeviewer.render.plots.description import Plot
-from treeviewer.render.plots.layout import Span, spans
+from treeviewer.render.plots.description import Image, Plot, Points
+from treeviewer.render.plots.layout import Span, colour_of, corners, point_size, spans
 from treeviewer.render.theme import DARK, Theme
 from treeviewer.ui.plots.overlays import Pin, key_height, paint_card, paint_highlight, paint_key, paint_pin
-from treeviewer.ui.plots.targets import Target, Targets
+from treeviewer.ui.plots.rules import Rules
+from treeviewer.ui.plots.stamps import paint_discs
+from treeviewer.ui.plots.targets import Target, Targets, on_screen
 
 if TYPE_CHECKING:
     from treeviewer.ui.plots.easel import Picture
@@ -65,6 +68,10 @@ class PlotView(QWidget):
     """The ids at the two ends of a straight drag, if `lasso` is on."""
     lassoed = Signal(object)
     """The ids of the points that a drag went round, if `lasso` is on."""
+    dragged = Signal(object, float)
+    """The id of a rule, and where it is now."""
+    dropped = Signal(object, float)
+    """The same, when it is let go."""
 
     def __init__(self, theme: Theme = DARK, *, shape: float = 0.62, lasso: bool = False) -> None:
         super().__init__()
@@ -74,6 +81,9 @@ class PlotView(QWidget):
         self.pointed_out: frozenset[Hashable] = frozenset()
         self.under_pointer: Target | None = None
         self.preview: QImage | None = None
+        self.moving: Points | None = None
+        self.rules = Rules(None)
+        self._held: Hashable | None = None
         self._theme, self._shape, self._lasso = theme, shape, lasso
         self._drawn: tuple[object, Picture, Targets] | None = None
         self._backdrop: QPixmap | None = None
@@ -87,7 +97,8 @@ class PlotView(QWidget):
 
     def show_plot(self, plot: Plot | None) -> None:
         """The zoom stays if the plot covers the same ground as the last."""
-        self.plot, self._drawn = plot, None
+        self.plot, self._drawn, self.rules = plot, None, Rules(plot)
+        self._held = self._held if self._held in self.rules.by_id else None
         if plot and (whole := spans(plot)) != self._whole:
             self._whole = self._spans = whole
         self._hover(self._at(self._pointer) if self.under_pointer else None)
@@ -112,13 +123,26 @@ class PlotView(QWidget):
         self.pins = list(pins)
         self.update()
 
+    def show_moving(self, points: Points | None) -> None:
+        """Discs or rings of one colour over the plot. Thousands are quick enough for every frame of a motion."""
+        self.moving = points
+        self.update()
+
+    def move_rule(self, which: Hashable, value: float, label: str | None = None) -> None:
+        """One with an id. Nothing else is drawn anew, and no signal is sent."""
+        self.rules.move(which, value, label)
+        self.update()
+
     def show_preview(self, picture: QImage | None) -> None:
         """In the card at the pointer, until that moves to another part."""
         self.preview = picture
         self.update()
 
     def place_of(self, which: Hashable) -> QPoint:
-        return next(self._draw()[1].having({which})).diagonal.center().toPoint()
+        picture, targets = self._draw()
+        if which in self.rules.by_id:
+            return self.rules.grip_of(which, picture.transform, picture.box).toPoint()
+        return next(targets.having({which})).diagonal.center().toPoint()
 
     def heightForWidth(self, width: int) -> int:
         if not self.plot:
@@ -139,6 +163,11 @@ class PlotView(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if moving := self.moving:
+                centres, radius = on_screen(corners(moving)[:, :2], picture.transform), point_size(moving) / 2
+                ink = colour_of(str(moving.colours), theme)
+                paint_discs(painter, centres, picture.box, ink, radius, (radius - 1.3) * moving.hollow)
+            self.rules.paint(painter, picture.transform, picture.box, theme)
             for pin in self.pins:
                 if picture.box.contains(place := picture.transform.map(QPointF(pin.x, pin.y))):
                     paint_pin(painter, pin, place, theme)
@@ -156,18 +185,29 @@ class PlotView(QWidget):
                         paint_highlight(painter, target, theme.text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._stroke = QPolygonF([event.position()])
+        self._held = self._rule_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
+        self._pointer, self._stroke = event.position(), QPolygonF([event.position()])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
+        if self._held is not None:
+            self.dragged.emit(self._held, self._drag_rule(self._held))
+            return
         if self._lasso and event.buttons() & Qt.MouseButton.LeftButton:
             self._stroke.append(event.position())
-        self._hover(None if self._is_dragging() else self._at(event.position()))
+        rule = None if event.buttons() else self._rule_at(self._pointer)
+        self._hover(None if self._is_dragging() or rule is not None else self._at(self._pointer))
+        if rule is not None:
+            self.setCursor(self.rules.cursor(rule))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dragged, stroke, self._stroke = self._is_dragging(), self._stroke, QPolygonF()
+        held, self._held = self._held, None
         self.update()
-        if dragged and _is_straight(stroke):
+        if held is not None:
+            if self._pointer != stroke.first():
+                self.dropped.emit(held, self._drag_rule(held))
+        elif dragged and _is_straight(stroke):
             start, end = self._at(stroke.first()), self._at(event.position())
             if start and end and start.id != end.id:
                 self.joined.emit(start.id, end.id)
@@ -234,6 +274,19 @@ class PlotView(QWidget):
             return None
         picture, targets = self._draw()
         return targets.at(place) if picture.box.adjusted(-4, -4, 4, 4).contains(place) else None
+
+    def _rule_at(self, place: QPointF) -> Hashable | None:
+        """Among parts that can be pointed at, a rule is held by its grip alone."""
+        if not self.rules.by_id:
+            return None
+        picture, target = self._draw()[0], self._at(place)
+        crowded = target is not None and not isinstance(target.mark, Image)
+        return self.rules.at(place, picture.transform, picture.box, grips_only=crowded)
+
+    def _drag_rule(self, which: Hashable) -> float:
+        picture = self._draw()[0]
+        self.move_rule(which, value := self.rules.value_at(which, self._pointer, picture.transform, picture.box))
+        return value
 
     def _is_dragging(self) -> bool:
         reach = self._stroke.boundingRect()

@@ -1,0 +1,34 @@
+"""Thousands of discs or rings in a millisecond or two: one is worked out, and numpy copies it to every place."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from treeviewer.model.arrays import Floats
+from treeviewer.ui.painting import paint_coverage
+
+
+def paint_discs(
+    painter: QPainter, centres: Floats, within: QRectF, colour: str, radius: float, hole: float = 0
+) -> None:
+    """Those of the (n, 2) centres that lie `within`. A `hole` is the inner radius of a ring."""
+    density = painter.device().devicePixelRatioF()
+    low, high = np.array(within.topLeft().toTuple()), np.array(within.bottomRight().toTuple())
+    pixels = (centres[((centres >= low) & (centres <= high)).all(axis=1)] * density).astype(np.int64)
+    if not len(pixels):
+        return
+    reach = int(radius * density) + 1
+    corner = pixels.min(axis=0) - reach
+    width, height = pixels.max(axis=0) + reach + 1 - corner
+    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    away = np.hypot(down, across)
+    inner = away - hole * density if hole else np.inf
+    ink = (255 * (np.minimum(radius * density - away, inner) + 0.5).clip(0, 1)).astype(np.uint8)
+    coverage, places = np.zeros(height * width, np.uint8), np.unique((pixels - corner) @ (1, width))
+    for level in np.unique(ink[ink > 0]):  # the densest last, so that it stays
+        coverage[places[:, None] + (down * width + across)[ink == level]] = level
+    painter.save()
+    painter.scale(1 / density, 1 / density)
+    painter.translate(*corner.tolist())
+    paint_coverage(painter, coverage.reshape(height, width), colour)
+    painter.restore()
