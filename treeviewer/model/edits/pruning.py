@@ -3,7 +3,7 @@
 import numpy as np
 
 from treeviewer.model.arrays import Flags
-from treeviewer.model.editing import pruned, segments, subtrees, with_repair
+from treeviewer.model.editing import pruned, segments, selected, subtrees, with_repair
 from treeviewer.model.edits.checks import check_coordinates, check_positive, marked
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.repairs import Repair
@@ -14,13 +14,13 @@ from treeviewer.model.wording import counted, measured, position
 
 def delete_branch(tree: Tree, *branches: int) -> Tree:
     """Delete these branches, each with its subtree."""
-    return _without(tree, subtrees(tree, marked(tree, *branches)), "Deleted {}.")
+    return without(tree, subtrees(tree, marked(tree, *branches)), "Deleted {}.")
 
 
 def keep_subtree(tree: Tree, branch: int) -> Tree:
     """Keep only a branch and what lies below it. Its start becomes the root."""
     gone = ~subtrees(tree, marked(tree, branch))
-    return _without(tree, gone, f"Kept the subtree at {position(tree.starts[branch])}, and deleted {{}}.")
+    return without(tree, gone, f"Kept the subtree at {position(tree.starts[branch])}, and deleted {{}}.")
 
 
 def prune(
@@ -36,15 +36,15 @@ def prune(
     branches go shortest first, and the last child of a fork joins its parent, so no main path is shortened.
     """
     if beyond_generation is not None:
-        tree = _without(
+        tree = without(
             tree, tree.generations > beyond_generation, f"Pruned {{}} beyond generation {beyond_generation}."
         )
     if thinner_than is not None:
         sentence = f"Pruned {{}} of radius under {thinner_than:g} {tree.frame.unit}."
-        tree = _without(tree, _thin(tree, thinner_than), sentence)
+        tree = without(tree, _thin(tree, thinner_than), sentence)
     if shorter_than is not None:
         sentence = f"Pruned {{}} in twigs shorter than {shorter_than:g} {tree.frame.unit}."
-        tree = _without(tree, _short(tree, shorter_than), sentence)
+        tree = without(tree, _short(tree, shorter_than), sentence)
     return tree
 
 
@@ -65,12 +65,13 @@ def _short(tree: Tree, length: float) -> Flags:
     return subtrees(tree, twigs)
 
 
-def _without(tree: Tree, gone: Flags, sentence: str) -> Tree:
-    """The rest of the tree. The sentence has a {} for how much went."""
+def without(tree: Tree, gone: Flags, sentence: str, *, join: bool = True) -> Tree:
+    """The rest of the tree. The sentence has a {} for how much went. A fork left with one child may `join` it."""
     if not gone.any():
         return tree
     if gone.all():
         raise TreeviewerError(f"That would leave nothing of {tree.name}.")
     amount = f"{counted(gone.sum(), 'branch', 'branches')} ({measured(tree.lengths[gone].sum(), tree.frame.unit)})"
     cuts = np.unique(tree.starts[gone != np.append(gone, False)[tree.parents]], axis=0)
-    return with_repair(pruned(tree, ~gone), Repair(sentence.replace("{}", amount, 1), cuts, segments(tree, gone)))
+    rest = pruned(tree, ~gone) if join else selected(tree, np.flatnonzero(~gone))
+    return with_repair(rest, Repair(sentence.replace("{}", amount, 1), cuts, segments(tree, gone)))
