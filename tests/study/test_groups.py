@@ -50,7 +50,7 @@ def test_the_demos_difference_is_found_in_its_lobe_alone():
     lobes = result.branches.tree.attributes["lobe"][result.branches.flagged.any(axis=0)]
     assert set(lobes) == {"LLL"} and len(lobes) >= 40
     assert (
-        result.sentence.startswith("Synthetic") and result.rows()[0][-1] == result.branches.rows()[0][-1] == "synthetic"
+        result.account.endswith("synthetic.") and result.rows()[0][-1] == result.branches.rows()[0][-1] == "synthetic"
     )
 
 
@@ -119,6 +119,13 @@ def test_progress_never_goes_back():
     shares, trees = [], [person(seed) for seed in range(100, 109)]
     compare_groups(trees, list("abc" * 3), **QUICK, progress=lambda done, total: shares.append(done / total))
     assert shares == sorted(shares) and shares[-1] > 0.9
+
+
+def test_the_stages_are_named_and_the_sentences_come_apart():
+    stages, trees = [], [person(seed) for seed in range(110, 118)]
+    result = compare_groups(trees, ["St. Anne", "St. Mary"] * 4, **QUICK, announce=stages.append)
+    assert stages[1:4] == ["Distances", "Finding the mean", "Testing"]
+    assert result.sentences[0].startswith("The groups St. Anne and St. Mary") and len(result.sentences) > 2
 
 
 def test_trees_without_radii_say_so():

@@ -11,6 +11,11 @@ def has_radii(tree: Tree) -> bool:
     return tree.radii is not None and bool(tree.radii.any())
 
 
+def has_measured_radii(tree: Tree) -> bool:
+    """One radius throughout is a placeholder."""
+    return tree.radii is not None and bool(tree.radii.min() < tree.radii.max())
+
+
 def drawn_radii(tree: Tree) -> Floats:
     """The tree's radii or, where it has none, nominal ones that follow Murray's law."""
     if tree.radii is not None and has_radii(tree):

@@ -14,10 +14,11 @@ from treeviewer.engine.embedding.isolation import (
     Outliers,
     outliers,
 )
-from treeviewer.model.arrays import Floats
+from treeviewer.engine.embedding.linkages import linked
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import counted, listed, some
-from treeviewer.study.cohort import Trees, as_cohort
+from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.distance_results import DistanceResult, Rows, cohort_distances
 
 _WELL_APART = 0.25
@@ -89,6 +90,10 @@ class CohortClusters(DistanceResult):
     asked: int | None
     """The number of clusters, if it was given."""
     seed: int
+
+    @property
+    def order(self) -> Ints:
+        return self.clustering.order
 
     @property
     def names(self) -> list[str]:
@@ -173,6 +178,18 @@ def outliers_of(cohort: Trees, progress: Progress = unwatched) -> CohortOutliers
         return outliers(cohort_distances(cohort, progress), persons=persons, trees=cohort.prepared(progress))
 
     return CohortOutliers(cohort, cohort.remembered(("outliers", persons), compute, progress))
+
+
+def leaf_order(cohort: Cohort, progress: Progress = unwatched) -> Ints:
+    """The order of the default dendrogram, which puts like trees together, without the work of judging clusters."""
+
+    def compute() -> Ints:
+        distances = cohort_distances(cohort, progress)
+        from treeviewer.engine.embedding.leaf_order import optimal_order  # it loads numba
+
+        return optimal_order(distances, linked(distances, "ward"), progress) if len(cohort) > 1 else np.zeros(1, int)
+
+    return cohort.remembered("leaf order", compute, progress)
 
 
 def clusters_of(

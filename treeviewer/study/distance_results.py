@@ -1,8 +1,9 @@
 """What a cohort's map, clusters and outliers have in common: its distances, and a row for each tree."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from treeviewer.model.arrays import Floats
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.study.cohort import Cohort
+from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.pair import cohort_method
 
 Rows = list[list[object]]
@@ -25,26 +27,7 @@ def cohort_distances(cohort: Cohort, progress: Progress) -> Floats:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DistanceResult(ABC):
-    cohort: Cohort
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.sentence}>"
-
-    @property
-    @abstractmethod
-    def sentence(self) -> str: ...
-
-    @property
-    @abstractmethod
-    def method(self) -> str:
-        """Text for a paper."""
-
-    @property
-    @abstractmethod
-    def figures(self) -> dict[str, object]:
-        """The numbers that are about the whole cohort."""
-
+class DistanceResult(CohortResult):
     @abstractmethod
     def columns(self) -> dict[str, Sequence[object]]:
         """The numbers that are about each tree."""
@@ -52,18 +35,6 @@ class DistanceResult(ABC):
     @property
     def keys(self) -> list[str]:
         return [entry.key for entry in self.cohort.entries]
-
-    @property
-    def unit(self) -> str:
-        return self.cohort.unit
-
-    @property
-    def synthetic(self) -> bool:
-        return self.cohort.synthetic
-
-    @property
-    def account(self) -> str:
-        return self.cohort.account() + " The data are synthetic." * self.synthetic
 
     @property
     def distance_method(self) -> str:
@@ -74,20 +45,9 @@ class DistanceResult(ABC):
         columns = self._table()
         return [[*columns], *map(list, zip(*columns.values(), strict=True))]
 
-    def record(self) -> dict[str, object]:
-        """Everything, for JSON."""
+    def record(self) -> dict[str, Any]:
         headings, *rows = self.rows()
-        return {
-            "sentence": self.sentence,
-            "account": self.account,
-            "n": len(set(self.cohort.persons)),
-            "left_out": [{"tree": name, "reason": reason} for name, reason in self.cohort.left_out],
-            "synthetic": self.synthetic,
-            "unit": self.unit,
-            **self.figures,
-            "method": self.method,
-            "trees": [dict(zip(headings, row, strict=True)) for row in rows],
-        }
+        return super().record() | {"trees": [dict(zip(headings, row, strict=True)) for row in rows]}
 
     def _table(self) -> dict[str, Sequence[object]]:
         columns: dict[str, Sequence[object]] = {"tree": self.cohort.names, **self.columns()}

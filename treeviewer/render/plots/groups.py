@@ -31,7 +31,7 @@ def comparison_plots(comparison: Comparison) -> dict[str, Plot]:
         plot = _by_person(comparison, "Shape when held out", f"Nearer to {groups[1]} ({unit}²)", leanings)
         plots.append(replace(plot, marks=[Rule(y=0), *plot.marks]))
     plots.append(_by_person(comparison, "Spread", f"From the centre ({unit})", comparison.answer.found.spread.radii))
-    return {plot.title: replace(plot, note=comparison.account, synthetic=comparison.synthetic) for plot in plots}
+    return {plot.title: replace(plot, note=comparison.headcount, synthetic=comparison.synthetic) for plot in plots}
 
 
 def _by_branch(branches: BranchMap, measure: int) -> Plot:

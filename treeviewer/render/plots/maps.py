@@ -135,8 +135,8 @@ def outlier_plot(result: CohortOutliers) -> Plot:
 
 
 def heat_map_plot(result: CohortClusters) -> Plot:
-    """The cell (row, column) is the pair of trees at `result.clustering.order[[row, column]]`."""
-    order, names = result.clustering.order, result.cohort.names
+    """The cell (row, column) is the pair of trees at `result.order[[row, column]]`."""
+    order, names = result.order, result.cohort.names
     values = result.distances[np.ix_(order, order)]
     np.fill_diagonal(values, np.nan)  # its zeros would take most of the ramp
 
@@ -172,5 +172,5 @@ def _plot(
     legend: Legend | None = None,
     equal: bool = False,
 ) -> Plot:
-    note = f"{result.sentence} {result.cohort.account()}"
+    note = f"{result.sentence} {result.headcount}"
     return Plot(marks, *axes, title=title, legend=legend, equal=equal, note=note, synthetic=result.synthetic)

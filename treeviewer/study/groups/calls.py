@@ -10,7 +10,7 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import listed
 from treeviewer.study.cohort import DRAWN, Cohort, Trees
 from treeviewer.study.groups.comparison import Comparison
-from treeviewer.study.groups.findings import answer
+from treeviewer.study.groups.findings import Announce, answer
 from treeviewer.study.groups.given import Values, cohort_with
 from treeviewer.study.groups.question import Question, about_groups, about_number
 from treeviewer.study.means import mean_of
@@ -31,15 +31,18 @@ def compare_groups(
     permutations: int = PERMUTATIONS,
     seed: int = 0,
     progress: Progress = unwatched,
+    announce: Announce | None = None,
 ) -> Comparison:
     """Whether, and where, groups differ. The trees are prepared here, by the study's settings or the defaults.
 
     `by` is a column of the subject table, by default that of the groups, or else a label for each tree. `groups`
     chooses among them, the reference first. `adjust` names columns, or maps names to a value for each tree.
     `persons` says whose each tree is, where no table does. `paired` overrules the choice that the design suggests.
+    `announce` hears the name of each stage as it begins, and `progress` is then that of the stage alone.
     """
     cohort, column, covariates = _gathered(trees, by, "group", adjust, persons)
-    return _compared(about_groups(cohort, column, groups, covariates, paired), cohort, permutations, seed, progress)
+    question = about_groups(cohort, column, groups, covariates, paired)
+    return _compared(question, cohort, permutations, seed, progress, announce)
 
 
 def associate(
@@ -52,10 +55,11 @@ def associate(
     permutations: int = PERMUTATIONS,
     seed: int = 0,
     progress: Progress = unwatched,
+    announce: Announce | None = None,
 ) -> Comparison:
     """Whether, and where, shape goes with a column of numbers, or a number for each tree. See `compare_groups`."""
     cohort, column, covariates = _gathered(trees, by, "value", adjust, persons)
-    return _compared(about_number(cohort, column, covariates, paired), cohort, permutations, seed, progress)
+    return _compared(about_number(cohort, column, covariates, paired), cohort, permutations, seed, progress, announce)
 
 
 def group_means(comparison: Comparison, *groups: str, progress: Progress = unwatched) -> dict[str, Centre]:
@@ -101,7 +105,9 @@ def _gathered(
     return cohort, column, covariates
 
 
-def _compared(question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress) -> Comparison:
+def _compared(
+    question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress, announce: Announce | None
+) -> Comparison:
     if not LEAST_PERMUTATIONS <= permutations <= MOST_PERMUTATIONS:
         raise TreeviewerError(f"Choose from {LEAST_PERMUTATIONS} to {MOST_PERMUTATIONS:,} permutations.")
     if seed < 0:
@@ -116,5 +122,5 @@ def _compared(question: Question, whole: Cohort, permutations: int, seed: int, p
     arrays = (design.rows, design.persons, design.factor, design.covariates, design.strata, whole.weights)
     how = question.groups, question.paired, permutations, seed
     key = ("groups", how, tuple(whole.names), *(own.tobytes() for own in arrays))
-    found = tested.remembered(key, lambda: answer(question, whole, permutations, seed, progress), progress)
-    return Comparison(question, found, permutations, seed)
+    found = tested.remembered(key, lambda: answer(question, whole, permutations, seed, progress, announce), progress)
+    return Comparison(tested, question, found, permutations, seed)

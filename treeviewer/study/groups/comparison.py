@@ -2,8 +2,8 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
 
+from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.groups import sentences
 from treeviewer.study.groups.branches import BranchMap
 from treeviewer.study.groups.effects import basis, p_number
@@ -14,16 +14,13 @@ from treeviewer.study.groups.question import Question
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(CohortResult):
     """P-values come from random permutations, so they are approximate, and the same for the same seed."""
 
     question: Question
     answer: Answer
     permutations: int
     seed: int
-
-    def __repr__(self) -> str:
-        return f"<Comparison: {self.sentence}>"
 
     @cached_property
     def tests(self) -> dict[str, Outcome]:
@@ -38,23 +35,22 @@ class Comparison:
             return None
         return BranchMap(self.question, self.answer.mean.tree, found, scaled.branches if scaled else None)
 
-    @property
-    def synthetic(self) -> bool:
-        return self.question.cohort.synthetic
-
     @cached_property
+    def sentences(self) -> list[str]:
+        """The headline, the verdict first."""
+        return sentences.headline(self.question, self.tests, self.branches)
+
+    @property
     def sentence(self) -> str:
-        return "Synthetic data. " * self.synthetic + sentences.headline(self.question, self.tests, self.branches)
+        return " ".join(self.sentences)
 
     @property
     def details(self) -> list[str]:
         return sentences.details(self.question, self.tests, self.branches)
 
     @property
-    def account(self) -> str:
-        """The n by group, and who was left out and why."""
-        cohort = self.question.cohort
-        return cohort.account(self.question.column) if self.question.groups else cohort.account()
+    def headcount(self) -> str:
+        return self.question.headcount
 
     @property
     def method(self) -> str:
@@ -77,7 +73,7 @@ class Comparison:
             "changes are": basis(question),
             "adjusted for": "; ".join(question.adjusted_for),
             "paired": question.paired,
-            "n": self.account,
+            "n": self.headcount,
         } | ({"synthetic": True} if self.synthetic else {})
         return [
             [
@@ -94,27 +90,21 @@ class Comparison:
             *([name, *asdict(own).values(), *about.values()] for name, own in self.tests.items()),
         ]
 
-    def record(self) -> dict[str, Any]:
-        """Everything in the types of JSON, with those branches that differ alone or with their subtree."""
-        question, persons = self.question, self.question.cohort.persons
-        levels = question.cohort.levels(question.column)
+    @property
+    def figures(self) -> dict[str, object]:
+        """With those branches that differ alone or with their subtree."""
+        question, persons = self.question, self.cohort.persons
+        levels = self.cohort.levels(question.column)
         headings, *rows = self.branches.rows() if self.branches else [[]]
         flagged = self.branches.flagged.nonzero()[1].tolist() if self.branches else []
         tops = [top for _, top in self.branches.subtrees] if self.branches else []
         return {
-            "sentence": self.sentence,
             "details": self.details,
-            "account": self.account,
-            "unit": question.cohort.unit,
             "column": question.column,
-            "n": len(set(persons)),
             "groups": {group: len({persons[place] for place in levels[group]}) for group in question.groups},
-            "left_out": [{"tree": name, "reason": reason} for name, reason in question.cohort.left_out],
             "adjusted_for": list(question.adjusted_for),
             "paired": question.paired,
-            "synthetic": self.synthetic,
             "changes_are": basis(question),
             "tests": {name: asdict(own) for name, own in self.tests.items()},
             "branches": [dict(zip(headings, rows[branch], strict=True)) for branch in sorted({*flagged, *tops})],
-            "method": self.method,
         }

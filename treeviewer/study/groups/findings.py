@@ -1,5 +1,6 @@
 """Running every test on a question, with the trees as they are and at one size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations, count
 
@@ -33,6 +34,7 @@ MOST_GROUPS_IN_PAIRS = 8
 MOST_CLASSIFIER_PERMUTATIONS = 999
 _ROUNDING = 1e-5
 _STAGES = 5
+Announce = Callable[[str], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +71,19 @@ class Answer:
     """By a test's name and whether size was removed, its p once all of these are allowed for."""
 
 
-def answer(question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress) -> Answer:
-    cohort, design = question.cohort, question.design
-    stages = (stage(progress, done, _STAGES) for done in count())
-    trees, distances = cohort.prepared(next(stages)), cohort.distances(next(stages))
-    mean = mean_of(whole, next(stages))
+def answer(
+    question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress, announce: Announce | None
+) -> Answer:
+    cohort, design, begun = question.cohort, question.design, count()
+
+    def begin(name: str) -> Progress:
+        if announce is None:
+            return stage(progress, next(begun), _STAGES)
+        announce(name)
+        return progress
+
+    trees, distances = cohort.prepared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
+    mean = mean_of(whole, begin("Finding the mean"))
     sizes = np.array([rms_radius(tree) or 1 for tree in trees])
     reaches = np.array([len(tree) for tree in trees])
     measures = None if mean.partners is None else branch_measures(trees, mean.partners[_places(cohort, whole)])
@@ -94,10 +104,10 @@ def answer(question: Question, whole: Cohort, permutations: int, seed: int, prog
             ),
         )
 
-    found, at_one_size = findings(distances, measures, next(stages)), None
+    found, at_one_size = findings(distances, measures, begin("Testing")), None
     family = {(name, False): own for name, own in found.strengths.items()}
     size = feature_tests(np.log(sizes)[:, None, None], design, permutations=permutations, seed=seed)
-    last = next(stages)
+    last = begin("Testing further")
     if not cohort.settings.scale:
         if measures is not None:
             measures[:, LENGTH:] -= np.log(sizes)[:, None, None]

@@ -42,6 +42,11 @@ class Question:
         adjusted = [f"adjusted for {listed(self.adjusted_for)}"] * bool(self.adjusted_for)
         return ["within persons"] * self.paired + adjusted
 
+    @property
+    def headcount(self) -> str:
+        """The n by group, and who was left out and why."""
+        return self.cohort.account(self.column if self.groups else None)
+
     @cached_property
     def values(self) -> Column:
         """Each tree's group or number."""

@@ -23,24 +23,25 @@ _MOST_SUBTREES = 4
 _LITTLE_LEFT = 0.25
 
 
-def headline(question: Question, tests: dict[str, Outcome], branches: BranchMap | None) -> str:
+def headline(question: Question, tests: dict[str, Outcome], branches: BranchMap | None) -> list[str]:
     if question.circular:
-        return (
+        return [
             "These groups were drawn on a map of the same distances, so they differ by construction and no p-value "
-            f"would be evidence. They account for {tests['location'].words}."
-        )
+            "would be evidence.",
+            f"They account for {tests['location'].words}.",
+        ]
     if question.design.least_p >= ALPHA:
-        return (
-            f"There are too few people to show a difference: no p can fall below {question.design.least_p:.2g}. "
-            f"{capitalised(_subject(question))} would account for {tests['location'].words}."
-        )
+        return [
+            f"There are too few people to show a difference: no p can fall below {question.design.least_p:.2g}.",
+            f"{capitalised(_subject(question))} would account for {tests['location'].words}.",
+        ]
     whole = {word: tests[name] for name, word in _WHOLE.items() if name in tests}
     terms = question.terms
     opening = capitalised(f"{listed(terms)}, " * bool(terms) + _verdict(question, whole))
-    sentences = [opening, *([_flagged(question, branches), _reach(question, branches)] if branches else [])]
+    sentences = [opening, *([*_flagged(question, branches), *_reach(question, branches)] if branches else [])]
     if (size := tests.get("size")) and is_clear(size.corrected_p):
         sentences.append(f"The trees are {size.words} {_setting(question)}".rstrip(", ") + ".")
-    return " ".join(filter(None, [*sentences, _size(whole, branches), _doubts(whole)]))
+    return list(filter(None, [*sentences, _size(whole, branches), _doubts(whole)]))
 
 
 def details(question: Question, tests: dict[str, Outcome], branches: BranchMap | None) -> list[str]:
@@ -123,17 +124,16 @@ def _subtrees(question: Question, branches: BranchMap) -> str:
     return capitalised(f"{_setting(question)}taken together, {'; '.join(parts[:_MOST_SUBTREES])}{more}.")
 
 
-def _reach(question: Question, branches: BranchMap) -> str:
+def _reach(question: Question, branches: BranchMap) -> list[str]:
     if (shallowness := branches.tests.shallowness) is None:
-        return ""
+        return []
     amount = in_words(question, COUNT, -shallowness.slopes)
-    return capitalised(
-        f"{_setting(question)}the number of branches is {amount}. A scan that reaches less far would change shape, "
-        "length and size by itself"
-        + ", and make branches seem wider, so greater calibre with fewer branches is not counted"
-        * bool(branches.tests.counts[CALIBRE].any())
-        + "."
-    )
+    wider = ", and make branches seem wider, so greater calibre with fewer branches is not counted"
+    return [
+        capitalised(f"{_setting(question)}the number of branches is {amount}."),
+        "A scan that reaches less far would change shape, length and size by itself"
+        f"{wider * bool(branches.tests.counts[CALIBRE].any())}.",
+    ]
 
 
 def _setting(question: Question) -> str:
@@ -147,7 +147,7 @@ def _with_p(tests: dict[str, Outcome], conjunction: str = "and") -> str:
     return listed([f"{word} ({p_text(own.p or 1)})" for word, own in tests.items()], conjunction)
 
 
-def _flagged(question: Question, branches: BranchMap) -> str:
+def _flagged(question: Question, branches: BranchMap) -> list[str]:
     parts = []
     for measure in reversed(range(len(MEASURES))):
         effects, slopes = branches.effects[measure], branches.tests.each.slopes[measure]
@@ -163,8 +163,8 @@ def _flagged(question: Question, branches: BranchMap) -> str:
                 parts.append(f"{which}{f' ({where})' * bool(where)} {how}")
     if not parts:
         none = "No single branch stands out once their number is allowed for."
-        return f"{none} {_subtrees(question, branches)}" if branches.subtrees else none
-    return capitalised(f"{_setting(question)}{listed(parts)}.")
+        return [none, _subtrees(question, branches)] if branches.subtrees else [none]
+    return [capitalised(f"{_setting(question)}{listed(parts)}.")]
 
 
 def _size(whole: dict[str, Outcome], branches: BranchMap | None) -> str:

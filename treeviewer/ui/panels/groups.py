@@ -1,6 +1,5 @@
 """The Groups panel: whether groups differ, and in which branches."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -93,7 +92,7 @@ class GroupsPanel(AnalysisPanel[Worked]):
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Worked]:
         own = compared(cohort, options, job)
-        lead, rest = _parted(own.sentence)
+        lead, rest = _parted(own.sentences)
         report = Report(lead, own.account, own.method, table=own.rows, name=f"tests by {own.question.column}")
         found, exhibit = (findings(own.branches), differences_exhibit(own.branches)) if own.branches else ([], None)
         yield Worked(own, report, " ".join([*rest, *own.details]), comparison_plots(own), found, exhibit)
@@ -186,9 +185,9 @@ class GroupsPanel(AnalysisPanel[Worked]):
             self.parts.save_rows(f"branches by {branches.question.column}", branches.rows)
 
 
-def _parted(headline: str) -> tuple[str, list[str]]:
+def _parted(headline: list[str]) -> tuple[str, list[str]]:
     """The verdict with as many further sentences as leave the plot in sight, and the sentences that go under it."""
-    lead, *rest = re.split(r"(?<=[a-z)]\.)(?<!Synthetic data\.) (?=[A-Z\d])", headline)
+    lead, *rest = headline
     while rest and len(lead) + len(rest[0]) < _LETTERS_ABOVE_THE_PLOT:
         lead += f" {rest.pop(0)}"
     return lead, rest

@@ -7,8 +7,7 @@ from typing import Any
 from treeviewer.study.cohort import DRAWN, Cohort
 from treeviewer.study.groups import Comparison, associate, compare_groups, is_quantity
 from treeviewer.study.groups.calls import LEAST_PERMUTATIONS, MOST_PERMUTATIONS, PERMUTATIONS
-from treeviewer.study.groups.question import Question, about_groups, about_number, reference_first
-from treeviewer.study.means import mean_of
+from treeviewer.study.groups.question import reference_first
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.options import Options
 
@@ -64,30 +63,15 @@ def questions(cohort: Cohort) -> dict[str, str]:
 
 def compared(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Comparison:
     column, repeats = chosen["by"].partition(":")[2], len(set(cohort.persons)) < len(cohort)
-    asked = {
-        "adjust": chosen["adjust"],
-        "paired": chosen["pairing"] == "within" if chosen["pairing"] and repeats else None,
-    }
-    if of_number := chosen["by"].startswith(_NUMBER):
-        question = about_number(cohort, column, **asked)
-    else:
-        levels = reference_first(cohort.levels(column))
-        groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
-        asked["groups"] = () if groups == levels else groups
-        question = about_groups(cohort, column, **asked)
-    _work_ahead(question, cohort, job)
-    test = associate if of_number else compare_groups
-    return test(
-        cohort, column, **asked, permutations=chosen["permutations"], seed=chosen["seed"], progress=job.progress
-    )
+    asked = {name: chosen[name] for name in ("adjust", "permutations", "seed")}
+    asked["paired"] = chosen["pairing"] == "within" if chosen["pairing"] and repeats else None
 
+    def announce(stage: str) -> None:
+        job.title, job.total = stage, 0
 
-def _work_ahead(question: Question, cohort: Cohort, job: Job) -> None:
-    """Each slow step under its own title. The tests find them done."""
-    _ = question.design  # a confounded one is refused before the long work
-    question.cohort.distances(job.progress)
-    # Where only some of a person's trees are tested, the tests make a mean of their own.
-    if len(cohort) in (len(question.cohort), len(set(cohort.persons))):
-        job.title, job.total = "Finding the mean", 0
-        mean_of(cohort, job.progress)
-    job.title, job.total = "Testing", 0
+    if chosen["by"].startswith(_NUMBER):
+        return associate(cohort, column, **asked, progress=job.progress, announce=announce)
+    levels = reference_first(cohort.levels(column))
+    groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
+    asked["groups"] = () if groups == levels else groups
+    return compare_groups(cohort, column, **asked, progress=job.progress, announce=announce)

@@ -13,6 +13,7 @@ from treeviewer.engine.statistics.inference.features import feature_tests
 from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.curves import stations
 from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.radii import has_measured_radii
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
 
@@ -115,8 +116,8 @@ def _quotients(sums: Floats, counts: Column) -> Floats:
 
 
 def _radii(tree: Tree) -> Floats:
-    """Along the middle half of each branch, or 0 where unknown. One radius throughout is a placeholder."""
-    if tree.radii is None or tree.radii.min() == tree.radii.max():
+    """Along the middle half of each branch, or 0 where unknown."""
+    if tree.radii is None or not has_measured_radii(tree):
         return np.zeros(len(tree))
     places = stations(tree, np.repeat(np.arange(len(tree)), len(_MIDDLE)), np.tile(_MIDDLE, len(tree)))
     radii = places.sample(tree.radii).reshape(len(tree), -1)

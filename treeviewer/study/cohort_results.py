@@ -1,0 +1,60 @@
+"""What every result about a cohort says of itself: a sentence, who was counted, and how it was made."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from treeviewer.study.cohort import Cohort
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CohortResult(ABC):
+    cohort: Cohort
+    """Those who count."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.sentence}>"
+
+    @property
+    @abstractmethod
+    def sentence(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def method(self) -> str:
+        """Text for a paper."""
+
+    @property
+    def figures(self) -> dict[str, object]:
+        """The numbers that are about the whole cohort."""
+        return {}
+
+    @property
+    def unit(self) -> str:
+        return self.cohort.unit
+
+    @property
+    def synthetic(self) -> bool:
+        return self.cohort.synthetic
+
+    @property
+    def headcount(self) -> str:
+        """The n, and who was left out and why."""
+        return self.cohort.account()
+
+    @property
+    def account(self) -> str:
+        return self.headcount + " The data are synthetic." * self.synthetic
+
+    def record(self) -> dict[str, Any]:
+        """Everything, in the types of JSON."""
+        return {
+            "sentence": self.sentence,
+            "account": self.account,
+            "n": len(set(self.cohort.persons)),
+            "left_out": [{"tree": name, "reason": reason} for name, reason in self.cohort.left_out],
+            "synthetic": self.synthetic,
+            "unit": self.unit,
+            **self.figures,
+            "method": self.method,
+        }
