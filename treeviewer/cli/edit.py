@@ -27,6 +27,8 @@ class _Edits(NamedTuple):
     prune_generation: int | None
     prune_radius: float | None
     prune_length: float | None
+    simplify: float | None
+    function: str | None
     calibrate: float | None
     mirror: bool
     swap_space: bool
@@ -35,12 +37,15 @@ class _Edits(NamedTuple):
     def check(self, tree_count: int) -> None:
         local = [self.root_at_end, self.root_at_start, self.root_near, self.cut, self.attach, self.keep_subtree]
         count = sum(edit is not None for edit in local) + bool(self.delete)
+        if self.function and self.simplify is None:
+            raise click.UsageError("--function says what to simplify by; give a threshold with --simplify.")
         if count > 1:
             raise click.UsageError("Give one edit at a branch or point at a time, since each renumbers the branches.")
         if tree_count != 1 and (count or self.rename is not None):
             raise click.UsageError(f"This edit is for one tree, and there are {tree_count:,}; choose with --tree.")
 
     def applied(self, study: "Study", keys: list[str], opener: Opener) -> "Study":
+        from treeviewer.engine.persistence.simplifying import simplify
         from treeviewer.model.edits import frames, pruning, roots
 
         study = study.reverted(*keys) if self.revert else study
@@ -66,6 +71,8 @@ class _Edits(NamedTuple):
             thinner_than=self.prune_radius,
             shorter_than=self.prune_length,
         )
+        if self.simplify is not None:
+            study = study.edited(keys, simplify, self.simplify, self.function or "radial")
         study = study.edited(keys, frames.swap_space) if self.swap_space else study
         study = study.edited(keys, frames.mirror) if self.mirror else study
         return study if self.rename is None else study.edited(keys, frames.rename, self.rename)
@@ -78,7 +85,7 @@ def _parse_point(context: click.Context, option: click.Parameter, text: str | No
         raise click.BadParameter(f"{text!r} is not a point such as 12.5,-3,40.") from None
 
 
-@click.command(short_help="Set a root, or delete, cut, prune, mirror or rename.")
+@click.command(short_help="Set a root, or delete, cut, prune, simplify, mirror or rename.")
 @click.argument("source", type=PATH, metavar="IN")
 @click.option("-o", "--output", type=PATH, metavar="OUT", help="A tree file, a folder or a new study.")
 @FOLDER_FORMAT
@@ -95,6 +102,8 @@ def _parse_point(context: click.Context, option: click.Parameter, text: str | No
 @click.option("--prune-generation", type=int, metavar="G", help="Prune beyond this generation; the root's is 0.")
 @click.option("--prune-radius", type=float, metavar="R", help="Prune subtrees that are thinner throughout.")
 @click.option("--prune-length", type=float, metavar="L", help="Prune terminal branches that are shorter.")
+@click.option("--simplify", type=float, metavar="T", help="Prune the pieces whose bars persist less than this.")
+@click.option("--function", metavar="NAME", help="Of those bars, as in 'treeviewer barcode'.  [default: radial]")
 @click.option("--swap-space", is_flag=True, help="Swap RAS and LPS.")
 @click.option("--mirror", is_flag=True, help="Swap left and right.")
 @click.option("--rename", metavar="NAME", help="Give the tree another name.")

@@ -26,6 +26,11 @@ class Function:
         """The title within a sentence."""
         return self.title if self.needs == "an attribute" else self.title.lower()
 
+    @property
+    def directed(self) -> bool:
+        """It changes when the tree is turned."""
+        return self.needs != "an attribute" and self.name in ("height", "descent", "x", "y", "z")
+
     def unit(self, tree: "Tree") -> str:
         return "" if self.needs in ("an attribute", "") else tree.frame.unit
 

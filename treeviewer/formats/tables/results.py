@@ -5,6 +5,7 @@ from pathlib import Path
 
 _HEADINGS = (
     r"tree,(x,y|axis 1|cluster,silhouette|outlier rank|distance( from \w+)? \()",
+    r"tree,birth,death\b",
     r"a,b,distance,on map",
     r"branch,parent,generation,length \(.*,end x \(",
     r"branch,parent,name,generation,differs,",

@@ -1,0 +1,157 @@
+"""The barcodes of some trees, in words and rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from treeviewer.engine.persistence.barcodes import Barcode, barcodes
+from treeviewer.engine.persistence.functions import Function, function_named
+from treeviewer.engine.persistence.simplifying import kept_bars
+from treeviewer.formats.tables.writing import column_rows
+from treeviewer.model.arrays import Column
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted, measured, some
+from treeviewer.runtime.compiling import compile_kernels
+from treeviewer.study.pair import Settings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeBarcodes:
+    trees: Sequence[Tree]
+    bars: Sequence[Barcode]
+
+    def __repr__(self) -> str:
+        return f"<TreeBarcodes: {self.sentence}>"
+
+    @property
+    def function(self) -> Function:
+        return self.bars[0].function
+
+    @property
+    def quantity(self) -> str:
+        return self.function.title
+
+    @property
+    def unit(self) -> str:
+        return " or ".join(dict.fromkeys(bars.unit for bars in self.bars))
+
+    @property
+    def synthetic(self) -> bool:
+        return any(tree.synthetic for tree in self.trees)
+
+    @property
+    def sentence(self) -> str:
+        words, (first, *others) = self.function.words, self.bars
+        if not others:
+            lengths = first.persistences
+            head = f"{self.trees[0].name} has {counted(len(first), 'bar')} of {words}, one for each tip."
+            if lengths.min() == lengths.max():
+                return f"{head} {'Each' if len(first) > 1 else 'It'} lasts {_amount(lengths[0], self.unit)}."
+            longest, median = (_amount(float(own(lengths)), self.unit) for own in (np.max, np.median))
+            return f"{head} The longest lasts {longest}, and the median is {median}."
+        counts = [len(bars) for bars in self.bars]
+        each = f"{min(counts):,}" + f" to {max(counts):,}" * (max(counts) > min(counts))
+        return f"{len(counts):,} trees have {sum(counts):,} bars of {words}: one for each tip, {each} a tree."
+
+    @property
+    def account(self) -> str:
+        """What a reader of the numbers must know; often nothing."""
+        pairs = list(zip(self.trees, self.bars, strict=True))
+        filled = sum(bars.filled for bars in self.bars)
+        turned = [tree for tree in self.trees if tree.frame.aligned_to and self.function.directed]
+        scaled = [tree.name for tree, bars in pairs if tree.frame.scale != 1 and bars.unit]
+        notes = [
+            f"Values were missing on {counted(filled, 'branch', 'branches')}, and taken from nearer the root."
+            * bool(filled),
+            *(f"The axes are those of {tree.frame.aligned_to}, after alignment." for tree in turned[:1]),
+            f"Lengths are not true to size in {some(scaled)}, which alignment resized." * bool(scaled),
+            f"The trees are in different units: {self.unit}." * (len({bars.unit for bars in self.bars}) > 1),
+            "The data are synthetic." * self.synthetic,
+        ]
+        return " ".join(filter(None, notes))
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Each tree was described by the barcode of {self.function.meaning} (the topological morphology "
+            "descriptor of Kanari et al. 2018). Each tip starts a bar, which is born at the tip's value. At a fork "
+            f"the bar that was born at the {'least' if self.bars[0].falls else 'greatest'} value goes on and the "
+            "others die at the fork's value; those that reach the root die at its value. A bar's persistence is the "
+            "absolute difference between its birth and its death."
+        )
+
+    def rows(self, details: bool = False) -> list[list[object]]:
+        """Headings, then each tree's bars, longest first. `details` say what piece of the tree each is."""
+        rows: list[list[object]] = []
+        for tree, bars in zip(self.trees, self.bars, strict=True):
+            headings, *own = column_rows(_columns(tree, bars, details))
+            rows += ([tree.name, *row] for row in own)
+        return [["tree", *headings], *rows]
+
+    def record(self, details: bool = False) -> dict[str, object]:
+        """Everything, for JSON."""
+        trees = []
+        for tree, bars in zip(self.trees, self.bars, strict=True):
+            headings, *rows = column_rows(_columns(tree, bars, details))
+            listed = [dict(zip(map(str, headings), row, strict=True)) for row in rows]
+            trees.append({"tree": tree.name, "unit": bars.unit, "repairs": tree.repairs, "bars": listed})
+        words = {name: getattr(self, name) for name in ("sentence", "account", "method", "synthetic")}
+        return {"function": self.function.name, **words, "trees": trees}
+
+
+def tree_barcodes(trees: Sequence[Tree], function: str = "radial", *, falls: bool | None = None) -> TreeBarcodes:
+    """Of the trees as they are given."""
+    if not trees:
+        raise TreeviewerError("There is no tree to make a barcode of.")
+    return TreeBarcodes(trees, barcodes(trees, function, falls=falls))
+
+
+def prepared_for_barcodes(
+    trees: list[Tree], function: str, settings: Settings, progress: Progress = unwatched
+) -> list[Tree]:
+    """Cleaned as the settings say, aligned only for a function along an axis, and never resized."""
+    directed = any(function_named(function, tree).directed for tree in trees)
+    settings = replace(settings, scale=False, sort_children=False)
+    if directed and settings.align and len(trees) > 1:
+        compile_kernels(progress)
+        return settings.prepared(trees, progress)
+    prepared = []
+    for done, tree in enumerate(trees):
+        progress(done, len(trees))
+        prepared += settings.prepared([tree]) if tree.dimension else [tree]
+    return prepared
+
+
+def simplified_sentence(tree: Tree, bars: Barcode, threshold: float) -> str:
+    """What simplifying at this threshold would do."""
+    kept, limit = kept_bars(bars, threshold), _amount(threshold, bars.unit)
+    gone = ~kept[bars.bar_of_branch]
+    if not gone.any():
+        return f"A threshold of {limit} keeps all of {tree.name}."
+    share = f", {tree.lengths[gone].sum() / total:.0%} of its length" if (total := tree.lengths.sum()) else ""
+    sentence = f"A threshold of {limit} removes {(~kept).sum():,} of the {len(bars):,} bars of {tree.name}{share}."
+    if (bars.persistences >= threshold).any() and (short := int((kept & (bars.persistences < threshold)).sum())):
+        return f"{sentence} It spares {counted(short, 'short bar')} that longer ones hang from."
+    return sentence
+
+
+def _amount(value: float, unit: str) -> str:
+    return measured(value, unit).strip()
+
+
+def _columns(tree: Tree, bars: Barcode, details: bool) -> dict[str, Column]:
+    columns: dict[str, Column] = {"birth": bars.births, "death": bars.deaths}
+    if details:
+        tips = np.full((len(bars), 3), np.nan)
+        tips[:, : tree.dimension] = tree.ends[bars.tips]
+        columns |= {
+            "persistence": bars.persistences,
+            "branches": np.bincount(bars.bar_of_branch),
+            "length": np.bincount(bars.bar_of_branch, tree.lengths) * (1 if tree.dimension else np.nan),
+            **dict(zip(("tip_x", "tip_y", "tip_z"), tips.T, strict=True)),
+        }
+    order = np.argsort(-bars.persistences, kind="stable")
+    return {name: column[order] for name, column in columns.items()}
