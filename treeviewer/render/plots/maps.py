@@ -12,7 +12,8 @@ from treeviewer.render.plots.description import Axis, Bars, Image, Line, Mark, P
 from treeviewer.render.plots.palettes import class_colours, ramp_colours, ramp_legend
 from treeviewer.study.clusters import CohortClusters, CohortOutliers
 from treeviewer.study.cohort import Cohort
-from treeviewer.study.distance_results import DistanceResult
+from treeviewer.study.cohort_results import CohortResult
+from treeviewer.study.distance_table import DistanceTable
 from treeviewer.study.maps import CohortMap
 
 _MOST_PAIRS = 5000
@@ -134,7 +135,7 @@ def outlier_plot(result: CohortOutliers) -> Plot:
     )
 
 
-def heat_map_plot(result: CohortClusters) -> Plot:
+def heat_map_plot(result: CohortClusters | DistanceTable) -> Plot:
     """The cell (row, column) is the pair of trees at `result.order[[row, column]]`."""
     order, names = result.order, result.cohort.names
     values = result.distances[np.ix_(order, order)]
@@ -150,7 +151,7 @@ def heat_map_plot(result: CohortClusters) -> Plot:
     return _plot(result, "Distances, with like trees together", [image], *axes, legend=legend, equal=True)
 
 
-def _named(result: DistanceResult, places: Ints) -> list[tuple[float, str]]:
+def _named(result: CohortResult, places: Ints) -> list[tuple[float, str]]:
     if len(places) > _MOST_NAMED:
         return []
     names = _without_shared_ending(result.cohort.names)
@@ -165,7 +166,7 @@ def _without_shared_ending(names: list[str]) -> list[str]:
 
 
 def _plot(
-    result: DistanceResult,
+    result: CohortResult,
     title: str,
     marks: Sequence[Mark],
     *axes: Axis,
