@@ -129,7 +129,7 @@ class Staging(QObject):
         frame = self._cohort.frame if self._cohort and mode is Mode.COMPARE else None
         if mode is Mode.COMPARE and ((exhibit := self._showcase.exhibit) or self._showcase.awaited):
             return _Request(mode, (), exhibit.trees if exhibit else (), None, frame, exhibit)
-        shown = {Mode.COMPARE: (workspace.a, workspace.b), Mode.CHECK: (workspace.current,), Mode.QUALITY: ()}[mode]
+        shown = {Mode.COMPARE: (workspace.a, workspace.b), Mode.CHECK: (workspace.current,)}.get(mode, ())
         entries = [entry for entry in shown if entry]
         settings = workspace.study.settings if mode is Mode.COMPARE else None
         keys, trees = tuple(entry.key for entry in entries), tuple(entry.tree for entry in entries)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from treeviewer.engine.spaces.metrics import metric_named, space
+from treeviewer.engine.spaces.metrics import STAND_IN, metric_named, space
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
@@ -40,9 +40,17 @@ def geodesic(
 
     Feragen, Lo, de Bruijne, Nielsen and Lauze, "Geometries on spaces of treelike shapes", ACCV 2010.
     """
+    check_geodesic(metric, "path from one tree to another")
     check_comparable([a, b], metric=metric)
     path: Geodesic = space(metric).geodesic(a, b, thorough=thorough, ordered=ordered, progress=progress)
     return path
+
+
+def check_geodesic(metric: str, wanted: str) -> None:
+    if not metric_named(metric).has_geodesic:
+        raise TreeviewerError(
+            f"The metric {metric} gives distances alone, and no {wanted}; use {STAND_IN.name} for that."
+        )
 
 
 def check_comparable(trees: Sequence[Tree], *, metric: str = "qed", same_unit: bool = True) -> None:

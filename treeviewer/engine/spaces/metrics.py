@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from math import inf
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,11 +14,33 @@ class Metric:
     name: str
     title: str
     space: str
-    """Names an object with `distance(a, b, *, thorough, ordered, progress)`, and `geodesic` likewise.
+    """Names an object with `distance(a, b, *, thorough, ordered, progress)`, and `geodesic` likewise if it has one.
 
-    If it sees a branch as a vector, it also has `attributes(tree)`.
+    If it sees a branch as a vector, it also has `attributes(tree)`. A distance is in the trees' unit and grows with
+    their size. One with no geodesic is exact, and its object has a `method`, as text for a paper.
     """
     needs_radii: bool = False
+    has_geodesic: bool = True
+    sees_pose: bool = True
+    """Turning or shifting one tree can change a distance, so the trees must be aligned."""
+    arguments: tuple[object, ...] = ()
+    """If there are any, `space` names a class that is called with them."""
+    kernels: str = "engine"
+    """The package whose kernels it runs."""
+
+
+def _between_diagrams(name: str, order: float, function: str) -> Metric:
+    named = function != "radial"
+    return Metric(
+        name + f"-{function}" * named,
+        name.capitalize() + f" ({function})" * named,
+        "treeviewer.engine.persistence.spaces:DiagramSpace",
+        needs_radii=function == "radius",
+        has_geodesic=False,
+        sees_pose=function == "height",
+        arguments=(function, order),
+        kernels="engine.persistence",
+    )
 
 
 _QED = "treeviewer.engine.spaces.qed.geodesic"
@@ -26,8 +49,15 @@ METRICS = {
     for metric in (
         Metric("qed", "QED", f"{_QED}:PLAIN"),
         Metric("qed-radius", "QED with radius", f"{_QED}:WITH_RADIUS", needs_radii=True),
+        *(
+            _between_diagrams(name, order, function)
+            for name, order in (("wasserstein", 1), ("bottleneck", inf))
+            for function in ("radial", "path", "height", "radius")
+        ),
     )
 }
+STAND_IN = METRICS["qed"]
+"""It makes the morphs and means while a metric with no geodesic is chosen."""
 
 
 def metric_named(name: str) -> Metric:
@@ -38,4 +68,6 @@ def metric_named(name: str) -> Metric:
 
 @cache
 def space(metric: str) -> Any:
-    return resolve_name(metric_named(metric).space)
+    entry = metric_named(metric)
+    named = resolve_name(entry.space)
+    return named(*entry.arguments) if entry.arguments else named

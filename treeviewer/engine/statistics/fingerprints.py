@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).parents[2]
 _CODE = (
     "model/*.py",
     "engine/spaces/**/*.py",
+    "engine/persistence/*.py",
     *(f"engine/statistics/{name}.py" for name in ("distances", "poses", "centres/*")),
 )
 
