@@ -58,6 +58,10 @@ class TreeBarcodes:
 
     @property
     def account(self) -> str:
+        return f"{self.caveats}{' The data are synthetic.' * self.synthetic}".strip()
+
+    @property
+    def caveats(self) -> str:
         """What a reader of the numbers must know; often nothing."""
         pairs = list(zip(self.trees, self.bars, strict=True))
         filled = sum(bars.filled for bars in self.bars)
@@ -69,7 +73,6 @@ class TreeBarcodes:
             *(f"The axes are those of {tree.frame.aligned_to}, after alignment." for tree in turned[:1]),
             f"Lengths are not true to size in {some(scaled)}, which alignment resized." * bool(scaled),
             f"The trees are in different units: {self.unit}." * (len({bars.unit for bars in self.bars}) > 1),
-            "The data are synthetic." * self.synthetic,
         ]
         return " ".join(filter(None, notes))
 

@@ -1,0 +1,91 @@
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import treeviewer
+from tests.trees import moved
+from treeviewer import Tree
+
+TREE = Tree.from_vectors([-1, 0, 0, 2, 2], [(0, 0, 30), (40, 0, 0), (0, 0, 10), (0, 0, 5), (0.1, 0, 0)])
+
+
+def table(text):
+    return list(csv.reader(text.splitlines()))
+
+
+def numbers(text):
+    return np.array([row[1:] for row in table(text)[1:]], float)
+
+
+@pytest.fixture
+def trees(tmp_path):
+    (folder := tmp_path / "trees").mkdir()
+    treeviewer.write(TREE, folder / "a.vtp")
+    treeviewer.write(moved(TREE, np.random.default_rng(0)), folder / "b.vtp")
+    return folder
+
+
+def test_writes_tree_birth_death_beside_the_trees_and_again(command, trees):
+    for _ in range(2):
+        status, out, err = command("barcode", trees, "--function", "radial", "-o", trees / "P.csv")
+        text = (trees / "P.csv").read_text()
+        assert (status, table(text)[0]) == (0, ["tree", "birth", "death"])
+        assert [row[0] for row in table(text)[1:]] == ["a", "a", "b", "b"]
+        assert np.allclose(numbers(text), [(50, 0), (45, 30)] * 2, atol=1e-4)
+        assert "2 trees have 4 bars" in out and err == "Dropped spurs from 2 of 2 trees; --raw keeps them.\n"
+
+
+def test_raw_keeps_spurs(command, trees):
+    status, out, err = command("barcode", trees / "a.vtp", "--raw", "--function", "path")
+    assert (status, err) == (0, "") and np.allclose(numbers(out), [(70, 0), (45, 30), (40.1, 40)])
+
+
+def test_height_is_in_the_first_trees_frame_and_says_so(command, trees):
+    _, out, err = command("barcode", trees, "--function", "height")
+    assert np.allclose(numbers(out), [(45, 0), (30, 30)] * 2, atol=0.01) and "axes are those of a" in err
+    _, out, err = command("barcode", trees, "--function", "height", "--no-align")
+    assert not np.allclose(numbers(out)[:2], numbers(out)[2:], atol=1) and "axes" not in err
+
+
+def test_a_study_that_scales_its_trees_still_gives_true_lengths(command, tmp_path):
+    study = treeviewer.Study().added(TREE, replace(TREE, points=2 * TREE.points, name="large"))
+    treeviewer.save_study(study.with_settings(treeviewer.Settings(scale=True)), path := tmp_path / "s.treeviewer")
+    for function, longest in ("radial", 50), ("height", 45):
+        births = numbers(command("barcode", path, "--function", function)[1])[::2, 0]
+        assert births == pytest.approx([longest, 2 * longest], rel=0.05)
+
+
+def test_json_details_and_figure(command, tmp_path):
+    treeviewer.write(replace(TREE, synthetic=True), tmp_path / "a.vtp")
+    status, out, err = command("barcode", tmp_path / "a.vtp", "--json", "--details", "--figure", tmp_path / "f.svg")
+    record = json.loads(out)
+    assert status == 0 and record["synthetic"] and "synthetic" in err and "Kanari" in record["method"]
+    expected = {"birth": 50, "death": 0, "persistence": 50, "branches": 2, "length": 70}
+    assert record["trees"][0]["bars"][0] == expected | {"tip_x": 40, "tip_y": 0, "tip_z": 30}
+    drawn = (tmp_path / "f.svg").read_text()
+    assert "Radial distance at birth (mm)" in drawn and "Synthetic data." in drawn
+
+
+def test_a_tree_without_the_function_is_named_and_the_rest_are_written(command, trees):
+    treeviewer.write(replace(TREE, attributes={"flow": np.array([9.0, 5, 4, np.nan, 1])}), trees / "c.vtp")
+    status, out, err = command("barcode", trees, "--raw", "--function", "flow")
+    assert status == 1 and numbers(out).tolist() == [[1, 9], [5, 9], [4, 4]]
+    assert "a has no numeric attribute 'flow'" in err and "missing on 1 branch" in err
+    out = command("barcode", trees, "--tree", "c", "--raw", "--function", "flow", "--oldest", "greatest")[1]
+    assert numbers(out).tolist() == [[4, 9], [5, 9], [1, 4]]
+
+
+@pytest.mark.parametrize("options", [("--function", "girth"), ("-o", "P.swc"), ("--figure", "P.gif"), ("--tree", "q")])
+def test_bad_input_gives_one_line(command, trees, options):
+    status, out, err = command("barcode", trees, *options)
+    assert status and not out and err.count("\n") == 1
+
+
+def test_edit_simplifies(command, trees, tmp_path):
+    status, _, err = command("edit", trees / "a.vtp", "--simplify", 1, "--function", "path", "-o", tmp_path / "s.vtp")
+    assert status == 0 and "persistence under 1 mm in path distance" in err
+    assert treeviewer.read(tmp_path / "s.vtp").lengths.tolist() == [30, 40, 15]
+    assert command("edit", trees / "a.vtp", "--function", "path", "-o", tmp_path / "t.vtp")[0] == 2

@@ -1,0 +1,111 @@
+"""The command that writes the barcodes of trees."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from treeviewer.cli.cohorts import AS_JSON, FIGURE
+from treeviewer.cli.opening import Opener, reads
+from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
+from treeviewer.cli.reporting import note, note_left_out, progress_bar
+from treeviewer.cli.saving import check_table_name
+from treeviewer.cli.settings import settings_from
+from treeviewer.engine.persistence.functions import FUNCTIONS, function_named
+from treeviewer.model.errors import TreeviewerError
+
+if TYPE_CHECKING:
+    from treeviewer.model.tree import Tree
+    from treeviewer.study.study import Study
+
+_FUNCTIONS = "\n".join(f"{name:<11} {function.meaning}" for name, function in FUNCTIONS.items())
+
+
+@click.command(short_help="Write each tree's persistence barcode.", epilog=f"The functions:\n\n\b\n{_FUNCTIONS}")
+@PATHS
+@click.option("-o", "--output", type=PATH, help="The CSV file to write; standard output if left out.")
+@click.option("--function", default="radial", metavar="NAME",
+              help="One of those below, or a numeric attribute.  [default: radial]")  # fmt: skip
+@click.option("--oldest", type=click.Choice(["greatest", "least"], case_sensitive=False),
+              help="Which tip's bar goes on at a fork.  [default: least for what falls towards the tips]")  # fmt: skip
+@click.option("--details", is_flag=True, help="Add each bar's persistence, branches, length and tip.")
+@TREE_NAMES
+@click.option("--all", "everything", is_flag=True, help="Include stray pieces and excluded trees.")
+@click.option("--raw", is_flag=True, help="Take the trees as read: keep spurs, and do not align.")
+@click.option("--no-align", is_flag=True, help="Measure height in each tree's own frame, not in the first one's.")
+@AS_JSON
+@FIGURE
+@reads
+def barcode(
+    paths: tuple[Path, ...],
+    output: Path | None,
+    function: str,
+    oldest: str | None,
+    details: bool,
+    names: tuple[str, ...],
+    everything: bool,
+    raw: bool,
+    no_align: bool,
+    as_json: bool,
+    figure: Path | None,
+    opener: Opener,
+) -> None:
+    """Write a row for each bar: tree, birth, death. A bar is born at a tip and dies at a fork or the root."""
+    import json
+
+    from treeviewer.formats.tables.writing import rows_text, write_rows
+    from treeviewer.render.plots.export import check_figure, save_plot
+    from treeviewer.study.persistence.barcodes import prepared_for_barcodes, tree_barcodes
+
+    output = None if output == Path("-") else output
+    if output:
+        check_table_name(output)
+    if figure:
+        check_figure(figure)
+    study, failures, _ = opener.open(paths, targets=[target for target in (output, figure) if target])
+    chosen = _chosen(study, names, everything)
+    trees = _having(chosen, function)
+    if not trees and (failures or chosen):
+        sys.exit(1)
+    settings = settings_from(study.settings, raw, keep_spurs=False, whole_inlet=False, no_align=no_align)
+    with progress_bar("Preparing") as progress:
+        prepared = prepared_for_barcodes(trees, function, settings, progress)
+    result = tree_barcodes(prepared, function, falls=oldest == "least" if oldest else None)
+    if pruned := sum(tree.is_tip.sum() > len(bars) for tree, bars in zip(trees, result.bars, strict=True)):
+        note(f"Dropped spurs from {pruned:,} of {len(trees):,} trees; --raw keeps them.")
+    if result.account:
+        note(result.account)
+    if output:
+        write_rows(result.rows(details), output)
+    if figure:
+        from treeviewer.render.plots.barcodes import barcode_plots
+
+        save_plot(barcode_plots(result), figure)
+    if as_json:
+        click.echo(json.dumps(result.record(details), indent=2))
+    else:
+        click.echo(f"{result.sentence}\n" if output or figure else rows_text(result.rows(details)), nl=False)
+    sys.exit(bool(failures) or len(trees) < len(chosen))
+
+
+def _chosen(study: "Study", names: tuple[str, ...], everything: bool) -> list["Tree"]:
+    """A derived tree, such as a mean, counts too, since nothing is pooled."""
+    if names:
+        return [study[key].tree for key in dict.fromkeys(study[name].key for name in names)]
+    note_left_out(entry for entry in study.entries if not (everything or entry.derived))
+    return [entry.tree for entry in study.entries if everything or entry.derived or entry.in_cohort]
+
+
+def _having(trees: list["Tree"], function: str) -> list["Tree"]:
+    """Each tree that lacks the function gets a line; if all do, the first speaks for them."""
+    kept, refusals = [], []
+    for tree in trees:
+        try:
+            function_named(function, tree)
+            kept.append(tree)
+        except TreeviewerError as error:
+            refusals.append(error)
+    for refusal in refusals if kept else refusals[:1]:
+        note(refusal)
+    return kept
