@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from treeviewer.engine.embedding import cluster, embed, outliers
+    from treeviewer.engine.persistence.barcodes import Barcode, barcode, barcodes
+    from treeviewer.engine.persistence.simplifying import simplify
     from treeviewer.engine.spaces.compare import distance, geodesic
     from treeviewer.engine.spaces.qed.geodesic import Geodesic
     from treeviewer.engine.statistics.centres import (
@@ -58,6 +60,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "engine.embedding": ("cluster", "embed", "outliers"),
+    "engine.persistence.barcodes": ("Barcode", "barcode", "barcodes"),
+    "engine.persistence.simplifying": ("simplify",),
     "engine.spaces.compare": ("distance", "geodesic"),
     "engine.spaces.qed.geodesic": ("Geodesic",),
     "engine.statistics.centres": (
@@ -108,14 +112,15 @@ _HOMES = {
 }
 # write_contact_sheet loads VTK, which `import *` should not.
 __all__ = [
-    "Cancelled", "Centre", "Cohort", "FileError", "Frame", "Geodesic", "History", "Repair", "Settings", "Study",
-    "SubjectTable", "Tree", "TreeviewerError", "associate", "attach", "birkhoff_shortening", "calibrate", "centre_of",
-    "centroid", "check", "circumcentre", "cluster", "clusters_of", "compare_groups", "cut_link", "delete_branch",
-    "demo_subjects", "distance", "distances", "distances_to", "embed", "geodesic", "group_means", "group_morph",
-    "keep_subtree", "map_of", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of",
-    "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all", "read_subjects", "regress",
-    "rename", "save_plot", "save_study", "set_root", "set_root_near", "swap_space", "trace", "trend_of", "typical_tree",
-    "weighted_midpoints", "write", "write_all", "write_morph", "write_quality_table",
+    "Barcode", "Cancelled", "Centre", "Cohort", "FileError", "Frame", "Geodesic", "History", "Repair", "Settings",
+    "Study", "SubjectTable", "Tree", "TreeviewerError", "associate", "attach", "barcode", "barcodes",
+    "birkhoff_shortening", "calibrate", "centre_of", "centroid", "check", "circumcentre", "cluster", "clusters_of",
+    "compare_groups", "cut_link", "delete_branch", "demo_subjects", "distance", "distances", "distances_to", "embed",
+    "geodesic", "group_means", "group_morph", "keep_subtree", "map_of", "mean", "median", "medoid", "mirror",
+    "modes_of", "open_study", "outliers", "outliers_of", "prepare", "principal_geodesics", "prune", "pseudonymised",
+    "read", "read_all", "read_subjects", "regress", "rename", "save_plot", "save_study", "set_root", "set_root_near",
+    "simplify", "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all",
+    "write_morph", "write_quality_table",
 ]  # fmt: skip
 
 

@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from treeviewer.cli.barcode import barcode
 from treeviewer.cli.check import check
 from treeviewer.cli.comparing import distances, morph
 from treeviewer.cli.convert import convert
@@ -22,7 +23,22 @@ from treeviewer.model.errors import TreeviewerError
 
 
 @click.group(
-    commands=[check, cluster, compare, convert, distances, edit, embed, formats, info, mean, morph, study, variation],
+    commands=[
+        barcode,
+        check,
+        cluster,
+        compare,
+        convert,
+        distances,
+        edit,
+        embed,
+        formats,
+        info,
+        mean,
+        morph,
+        study,
+        variation,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[PATH... | COMMAND ...]",
 )
