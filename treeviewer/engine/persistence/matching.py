@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from math import inf
 
-import numpy as np
-
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
