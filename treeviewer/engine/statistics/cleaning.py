@@ -7,6 +7,7 @@ from treeviewer.engine.spaces.qed.shape import LANDMARKS
 from treeviewer.model.arrays import Column, Flags
 from treeviewer.model.curves import evenly_spaced
 from treeviewer.model.editing import joined, pruned, selected, subtrees, with_repair
+from treeviewer.model.radii import has_measured_radii
 from treeviewer.model.topology import child_counts, first_of_each, nearest_marked, preorder, sum_above, sum_below
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
@@ -27,9 +28,9 @@ def without_spurs(tree: Tree) -> Tree:
     """
     lengths = tree.lengths[~_inlet_pieces(tree)]
     shortest = SPUR_SHARE_OF_MEDIAN * float(np.median(lengths))
-    # One radius throughout is a placeholder, and radii that would eat much of the tree are in another unit.
-    by_radius = tree.radii is not None and tree.radii.min() < tree.radii.max()
+    by_radius = has_measured_radii(tree)
     clean, count, length = _dropped(tree, shortest, by_radius)
+    # Radii that would eat much of the tree are in another unit.
     if by_radius and length > _MOST_LENGTH_IN_SPURS * lengths.sum():
         doubted = with_repair(tree, "Its radii are implausibly large beside its lengths, so they did not decide spurs.")
         clean, count, length = _dropped(doubted, shortest, by_radius=False)

@@ -1,7 +1,6 @@
 """The Distances tab: every pair of the cohort as a cell of a heat map."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -37,15 +36,14 @@ class DistancesPanel(AnalysisPanel[_HeatMap]):
         from treeviewer.study.distance_table import distance_table
 
         table = distance_table(cohort, job.progress)
-        plot = replace(heat_map_plot(table.clusters), note=f"{table.sentence} {cohort.account()}")
-        yield _HeatMap(table, plot, [cohort.entries[place].key for place in table.clusters.clustering.order])
+        yield _HeatMap(table, heat_map_plot(table), [cohort.entries[place].key for place in table.order])
 
     def present(self, result: _HeatMap) -> Report:
-        table, clusters = result.table, result.table.clusters
+        table = result.table
         self.plot.show_plot(result.plot)
         self._mark()
-        rows = partial(matrix_rows, clusters.cohort.names, clusters.distances)
-        return Report(table.sentence, clusters.account, table.method, lambda: result.plot, rows)
+        rows = partial(matrix_rows, table.cohort.names, table.distances)
+        return Report(table.sentence, table.account, table.method, lambda: result.plot, rows)
 
     def keys_of(self, part: tuple[int, int] | None) -> tuple[str, ...]:
         return tuple(self.result.keys[place] for place in part) if self.result and part else ()
