@@ -8,8 +8,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from treeviewer.formats.finding import PassedOver, find
-from treeviewer.formats.limits import FormatError, SomethingElse, blaming, check_size
+from treeviewer.formats.finding import GreyPassedOver, PassedOver, find
+from treeviewer.formats.limits import FormatError, GreyValues, NoVessels, SomethingElse, blaming, check_size
 from treeviewer.formats.notes import in_named_space
 from treeviewer.formats.reading import Input, Options, Reading
 from treeviewer.formats.table import WRITTEN, Codec, ending_of
@@ -18,7 +18,7 @@ from treeviewer.model.files import replacing
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import listed
-from treeviewer.tracing.graph import chief_of
+from treeviewer.tracing.graph import RawGraph, chief_of
 from treeviewer.tracing.repair import repair
 
 PathName = str | os.PathLike[str]
@@ -28,33 +28,48 @@ _turns = threading.Lock()  # threads that read small files at once only pass the
 
 def read(path: PathName, *, progress: Progress = unwatched, **options: Any) -> Tree:
     """The tree in a file. Of several it is the chief one, and its `repairs` say what was left out."""
-    return read_input(_only_input(Path(path)), Options(**options), progress, chief_only=True)[0]
+    return read_input(only_input(Path(path)), Options(**options), progress, chief_only=True)[0]
 
 
 def read_all(path: PathName, *, progress: Progress = unwatched, **options: Any) -> list[Tree]:
     """Every tree in a file, the chief one first."""
-    return read_input(_only_input(Path(path)), Options(**options), progress)
+    return read_input(only_input(Path(path)), Options(**options), progress)
 
 
 def read_input(found: Input, options: Options, progress: Progress, *, chief_only: bool = False) -> list[Tree]:
     size = 0
     for file in found.files:
         with blaming(file):
-            size += _checked_size(file, sized=not found.format.unpacks)
+            size += checked_size(file, sized=not found.format.unpacks)
     with blaming(found.files[0]), _turns if found.format.in_python and size < _SMALL_BYTES else nullcontext():
         try:
-            graphs = found.format.codec.read(Reading(found.files, options, progress))
+            graphs = _graphs(found, Reading(found.files, options, progress))
         except SomethingElse as error:
-            raise (PassedOver if found.may_be_stray else FileError)(found.files[0], str(error)) from error
-        return [
-            tree
-            for graph in ([chief_of(graphs)] if chief_only else graphs)
-            for tree in repair(
-                in_named_space(graph, options.space),
-                f"{found.name} {graph.part}" if graph.part else found.name,
-                longest_only=chief_only,
-            )
-        ]
+            if not found.may_be_stray:
+                raise
+            raise (GreyPassedOver if isinstance(error, GreyValues) else PassedOver)(found.files[0], str(error)) from error
+        return trees_from([in_named_space(graph, options.space) for graph in graphs], found.name, chief_only=chief_only)
+
+
+def trees_from(graphs: list[RawGraph], name: str, *, chief_only: bool = False) -> list[Tree]:
+    return [
+        tree
+        for graph in ([chief_of(graphs)] if chief_only else graphs)
+        for tree in repair(graph, f"{name} {graph.part}" if graph.part else name, longest_only=chief_only)
+    ]
+
+
+def _graphs(found: Input, reading: Reading) -> list[RawGraph]:
+    """An image that is no mask is segmented, unless it lies among other things to read."""
+    if reading.options.grey is None or not found.format.unpacks:
+        try:
+            return found.format.codec.read(reading)
+        except GreyValues as error:
+            if found.may_be_stray or reading.options.ask_segment or isinstance(error, NoVessels):
+                raise
+    from treeviewer.formats.images import grey
+
+    return grey.read(found.format, reading)
 
 
 def write(tree: Tree, path: PathName) -> None:
@@ -85,7 +100,7 @@ def unsaved_sentence(trees: Iterable[Tree], path: PathName, subject: str) -> str
     return f"{subject} has no place for {', '.join(dropped)}." if dropped else ""
 
 
-def _only_input(path: Path) -> Input:
+def only_input(path: Path) -> Input:
     found = [outcome for outcome in find([path]) if not isinstance(outcome, PassedOver)]
     if len(found) > 1:
         raise FileError(path, f"it is a folder of {len(found):,} things to read; name one of them.")
@@ -94,7 +109,7 @@ def _only_input(path: Path) -> Input:
     return found[0]
 
 
-def _checked_size(path: Path, *, sized: bool) -> int:
+def checked_size(path: Path, *, sized: bool) -> int:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise FormatError("it is not an ordinary file.")

@@ -17,6 +17,10 @@ class PassedOver(FileError):
     """A file in a folder that has the ending of a tree file but is something else. It is no failure."""
 
 
+class GreyPassedOver(PassedOver):
+    """A scan or a photograph. It is segmented after all if nothing beside it gives a tree."""
+
+
 def find(paths: Iterable[Path]) -> Iterator[Input | FileError]:
     """Each thing to read, once, in the order given. A folder stands for its tree files, in natural order."""
     kinds: dict[Path, Format] = {}
@@ -85,6 +89,7 @@ def _in_folder(top: Path) -> tuple[dict[Path, Format], list[Path]]:
     next(top.iterdir(), None)  # os.walk would take a folder that it may not list for an empty one
     found: dict[Path, Format] = {}
     pictures: dict[Path, Format] = {}
+    photographs: dict[Path, Format] = {}
     damaged: dict[Path, Format] = {}
     others = []
     for depth, (folder, subfolders, names) in enumerate(os.walk(top)):
@@ -94,6 +99,8 @@ def _in_folder(top: Path) -> tuple[dict[Path, Format], list[Path]]:
                 continue
             if kind.in_folder is InFolder.IF_ALONE:
                 pictures[file] = kind
+            elif kind.in_folder is InFolder.LAST:
+                photographs[file] = kind
             elif (is_tree := kind.in_folder is InFolder.ALWAYS or kind.codec.recognises(file)) is False:
                 others.append(file)
             else:  # if it is damaged, reading will say how; but it must not hide the trees in subfolders
@@ -101,7 +108,7 @@ def _in_folder(top: Path) -> tuple[dict[Path, Format], list[Path]]:
         if depth == 0 and not all(map(_is_result, found)):
             break
     own_pictures = {file: kind for file, kind in pictures.items() if file.parent == top}
-    found |= ((own_pictures or pictures) if all(map(_is_result, found)) else {}) | damaged
+    found |= ((own_pictures or pictures or photographs) if all(map(_is_result, found)) else {}) | damaged
     if not found:
         raise FormatError("the folder holds no tree, mask or surface.")
     order = sorted(found, key=lambda file: ([natural_key(part) for part in file.parts], file))

@@ -19,6 +19,21 @@ class SomethingElse(FormatError):
     """The file is sound and was never meant as a tree, as the scan beside its mask is."""
 
 
+class GreyValues(SomethingElse):
+    """It is an image and no mask, so it would have to be segmented."""
+
+
+class NoVessels(GreyValues):
+    """Nor can it be segmented unasked. Reading reports it as `UnclearImage`."""
+
+
+class UnclearImage(FileError):
+    """A grey image that gives no tree by default, and may with settings of the user's."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} To choose the settings yourself, use 'treeviewer segment'."
+
+
 class SegmentNeeded(FormatError):
     """Only the user can say what to trace. Reading reports it as `UnclearSegment`."""
 
@@ -57,6 +72,8 @@ def blaming(path: Path) -> Iterator[None]:
         yield
     except SegmentNeeded as error:
         raise UnclearSegment(path, str(error), error.on_offer) from error
+    except NoVessels as error:
+        raise UnclearImage(path, str(error)) from error
     except (FormatError, InvalidTreeError) as error:
         cause = str(error)
         raise FileError(path, cause[0].lower() + cause[1:]) from error

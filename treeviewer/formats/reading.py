@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from treeviewer.formats.table import Format
 from treeviewer.model.progress import Progress, unwatched
+from treeviewer.tracing.grey.settings import GreySettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,8 @@ class Options:
     """RAS or LPS, for a file that does not say."""
     mirror_left: bool = False
     """Mirror left eyes, so that all retinas lie as right ones do."""
+    grey: GreySettings | None = None
+    """Segment an image with these settings, whatever it looks like."""
 
 
 class Input(NamedTuple):
@@ -40,6 +43,8 @@ class Reading:
     files: tuple[Path, ...]
     options: Options = field(default_factory=Options)
     progress: Progress = unwatched
+    whole: bool = False
+    """Keep an image's every value, to segment it."""
 
     @property
     def path(self) -> Path:

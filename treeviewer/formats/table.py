@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 if TYPE_CHECKING:
+    from treeviewer.formats.images.volume import Volume
     from treeviewer.formats.reading import Reading
     from treeviewer.model.tree import Tree
     from treeviewer.tracing.graph import RawGraph
+    from treeviewer.tracing.grey.image import GreyImage
 
 
 class Codec(Protocol):
@@ -18,6 +20,9 @@ class Codec(Protocol):
 
     def read(self, reading: "Reading") -> list["RawGraph"]:
         """A graph for each part that the file tells apart, such as arteries and veins; the chief one first."""
+
+    def volume(self, reading: "Reading") -> "Volume | GreyImage":
+        """An image's values. Only a single picture is no volume."""
 
     def gather(self, files: list[Path]) -> list[tuple[str, tuple[Path, ...]]]:
         """Group files of one folder, with any companions that they need, into named sets to be read together."""
@@ -37,6 +42,8 @@ class InFolder(Enum):
     IF_RECOGNISED = auto()
     IF_ALONE = auto()
     """Only where the folder has no other trees: a picture beside them is a figure of them."""
+    LAST = auto()
+    """Only where it has no pictures of another kind either: a photograph beside them is what they were drawn from."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,7 @@ FORMATS = (
     Format("MetaImage", (".mha", ".mhd"), "images.metaimage", gathers=True, unpacks=True),
     DICOM,
     Format("Picture", (".png", ".tif", ".tiff"), "images.picture", in_folder=InFolder.IF_ALONE, unpacks=True),
+    Format("Photograph", (".jpg", ".jpeg"), "images.picture", in_folder=InFolder.LAST, unpacks=True),
 )
 ENDINGS = {ending: kind for kind in FORMATS for ending in kind.endings}
 TABLE_ENDINGS = tuple(ending for ending, kind in ENDINGS.items() if kind.module == ENDINGS[".csv"].module)

@@ -1,14 +1,14 @@
 """Opening many files at once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from treeviewer.formats.files import read_input
-from treeviewer.formats.finding import find
+from treeviewer.formats.finding import GreyPassedOver, find
 from treeviewer.formats.reading import Input, Options
 from treeviewer.model.errors import FileError
 from treeviewer.model.progress import Progress, unwatched
@@ -74,8 +74,23 @@ def load(
     findings = list(find(paths))
     yield from (error for error in findings if isinstance(error, FileError))
     inputs, names = [found for found in findings if isinstance(found, Input)], set[str]()
-    with closing(as_they_come(attempt, inputs, report)) as outcomes:
-        for trees, found, prefix in zip(outcomes, inputs, _telling_folders(inputs), strict=True):
+
+    def all_outcomes() -> Generator[tuple[list[Tree] | FileError, Input, str]]:
+        """Grey images in folders wait, and are segmented only if there is nothing else."""
+        greys, has_trees = [], False
+        with closing(as_they_come(attempt, inputs, report)) as first:
+            for outcome, found, prefix in zip(first, inputs, _telling_folders(inputs), strict=True):
+                has_trees |= isinstance(outcome, list)
+                if isinstance(outcome, GreyPassedOver):
+                    greys.append((outcome, found, prefix))
+                else:
+                    yield outcome, found, prefix
+        for done, (notice, found, prefix) in enumerate(greys):  # in turn, since each takes much memory and all cores
+            alone = found._replace(may_be_stray=False)
+            yield notice if has_trees else attempt(alone, lambda *_, done=done: report(done, len(greys))), found, prefix
+
+    with closing(all_outcomes()) as outcomes:
+        for trees, found, prefix in outcomes:
             if isinstance(trees, FileError):
                 yield trees
                 continue

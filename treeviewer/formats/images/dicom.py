@@ -59,7 +59,7 @@ def volume(reading: Reading) -> Volume:
     shape = checked_shape([*first.size, int(stack.slices.max()) + 1], 1, 0)
     _check_distinct(planes, layer_of * shape.slices + stack.slices)
 
-    gatherer = Gatherer(shape, len(numbers))
+    gatherer = Gatherer(shape, len(numbers), reading.whole)
     is_blank = np.zeros(len(planes), bool)
     for index, pixels in enumerate(frame for file in files for frame in _frames(file)):
         reading.progress(len(planes) + index, 2 * len(planes))

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.formats.limits import FormatError, SomethingElse
+from treeviewer.formats.limits import FormatError, GreyValues, NoVessels
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.topology import concatenated_ranges
 
 MAX_VOXELS = 4_000_000_000
 MAX_UNPACKED_BYTES = 8_000_000_000
+MAX_GREY_VOXELS = 100_000_000
 MAX_SIDE = 100_000
 MAX_LAYERS = 256
 MAX_CHANGES = 12_000_000
 GREY = "it holds grey values, as a scan does, and is no segmentation."
+CT = "it is a CT scan and no mask, in which bones and organs would be taken for vessels."
 FAINT, SURE = 0.25, 0.75
 """A probability below the first is as good as 0, and one above the second as good as 1."""
 _CHANGES_THAT_TELL = 2_000_000
@@ -40,12 +42,14 @@ class Layer(NamedTuple):
     """(n,) No two neighbours are equal."""
     calmed: bool = False
     """It held fractions, of which those near 0 and 1 were rounded."""
+    greys: Floats | None = None
+    """Every voxel's value, if the image was read whole. It then has one stretch, which means nothing."""
 
     @classmethod
-    def merged(cls, bounds: Ints, values: Column, calmed: bool = False) -> "Layer":
+    def merged(cls, bounds: Ints, values: Column, calmed: bool = False, greys: Floats | None = None) -> "Layer":
         """From stretches of which neighbours may be equal."""
         kept = np.append(True, values[1:] != values[:-1])
-        return cls(bounds[np.append(kept, True)], values[kept], calmed)
+        return cls(bounds[np.append(kept, True)], values[kept], calmed, greys)
 
     @property
     def lengths(self) -> Ints:
@@ -89,13 +93,19 @@ def checked_shape(sizes: Sequence[int], layers: int, bytes_each: float) -> Shape
 class Gatherer:
     """Takes slabs of voxels that do not overlap, in any order. A voxel that it is not given is 0."""
 
-    def __init__(self, shape: Shape, layer_count: int) -> None:
+    def __init__(self, shape: Shape, layer_count: int, whole: bool = False) -> None:
+        if whole and (count := shape.size * layer_count) > MAX_GREY_VOXELS:
+            raise NoVessels(f"it has {count:,} voxels, and the limit for a grey image is {MAX_GREY_VOXELS:,}; crop it.")
+        self._greys = np.zeros((layer_count, shape.size), np.float32) if whole else None
         self._size = shape.size
         self._slabs: list[dict[int, Layer]] = [{} for _ in range(layer_count)]
         self._voxels = self._changes = 0
 
     def add(self, layer: int, first: int, voxels: Column, slope: float = 1, intercept: float = 0) -> None:
         """`voxels` is flat, and starts at voxel number `first` of the layer."""
+        if self._greys is not None:
+            self._greys[layer, first : first + len(voxels)] = _scaled(voxels, slope, intercept)
+            return
         changed, calmed = _changed(voxels), False
         if np.count_nonzero(changed) > len(voxels) / 32:
             voxels, slope, intercept = _scaled(voxels, slope, intercept), 1, 0
@@ -108,12 +118,15 @@ class Gatherer:
         self._voxels += len(voxels)
         self._changes += len(starts)
         if self._changes > max(_CHANGES_THAT_TELL, self._voxels / 5):
-            raise SomethingElse(GREY)
+            raise NoVessels(CT) if is_ct(_scaled(voxels, slope, intercept)) else GreyValues(GREY)
         if self._changes > MAX_CHANGES:
             raise _too_intricate()
 
     def layers(self) -> list[Layer]:
-        return [self._joined(slabs) for slabs in self._slabs]
+        layers = [self._joined(slabs) for slabs in self._slabs]
+        if self._greys is None:
+            return layers
+        return [layer._replace(greys=greys) for layer, greys in zip(layers, self._greys, strict=True)]
 
     def _joined(self, slabs: dict[int, Layer]) -> Layer:
         starts: list[Ints] = []
@@ -128,6 +141,13 @@ class Gatherer:
             values.append(slab.values)
             reached = int(slab.bounds[-1])
         return Layer.merged(np.concatenate([*starts, end.bounds]), np.concatenate(values), calmed)
+
+
+def is_ct(values: Column) -> bool:
+    """In Hounsfield units, with air at -1000 and soft tissue near 0, and little between air and the padding."""
+    sample = values.ravel()[:: values.size // 100_000 | 1].astype(np.float32)
+    air, tissue, between = (float((np.abs(sample - middle) < 100).mean()) for middle in (-950, 0, -450))
+    return air > 0.05 and tissue > 0.02 and min(air, tissue) > 1.5 * between
 
 
 def _changed(voxels: Column) -> Flags:

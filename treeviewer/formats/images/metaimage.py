@@ -53,7 +53,7 @@ def volume(reading: Reading) -> Volume:
         unpacker=_unpacker(files[0], start) if _is_set(header, "CompressedData") else plain,
         start=start,
     )
-    return Volume(shape=shape, layers=packing.layers(reading.progress), placement=placement, frame=frame)
+    return Volume(shape=shape, layers=packing.layers(reading), placement=placement, frame=frame)
 
 
 def _header(path: Path) -> Header:

@@ -65,7 +65,7 @@ def volume(reading: Reading) -> Volume:
         slope=slope or 1,
         intercept=intercept if slope else 0,
     )
-    return Volume(shape=shape, layers=packing.layers(reading.progress), placement=placement, frame=frame, notes=notes)
+    return Volume(shape=shape, layers=packing.layers(reading), placement=placement, frame=frame, notes=notes)
 
 
 def _pair(file: Path) -> tuple[Path, ...]:

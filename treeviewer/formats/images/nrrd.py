@@ -54,7 +54,7 @@ def volume(reading: Reading) -> Volume:
         layer_count=layer_count,
         interleaved=bool(layered) and layered[0] < axes[0],
     )
-    layers = _located(packing, header).layers(reading.progress)
+    layers = _located(packing, header).layers(reading)
     return Volume(shape=shape, layers=layers, placement=placement, frame=frame, titles=_titles(header, layer_count))
 
 

@@ -14,7 +14,7 @@ from isal import igzip, igzip_lib
 
 from treeviewer.formats.images.layers import Gatherer, Layer, Shape
 from treeviewer.formats.limits import FormatError
-from treeviewer.model.progress import Progress
+from treeviewer.formats.reading import Reading
 
 CUT_SHORT = "it is cut short: it has fewer voxels than its header says."
 _SLAB_BYTES = 1 << 21  # stays in the processor's cache
@@ -100,13 +100,13 @@ class Packing:
     slope: float = 1
     intercept: float = 0
 
-    def layers(self, progress: Progress) -> list[Layer]:
-        gatherer = Gatherer(self.shape, self.layer_count)
+    def layers(self, reading: Reading) -> list[Layer]:
+        gatherer = Gatherer(self.shape, self.layer_count, reading.whole)
         together = self.layer_count if self.interleaved else 1
         total = self.shape.size * self.layer_count // together
         done = 0
         for content in self._slabs(total, together * self.dtype.itemsize):
-            progress(done, total)
+            reading.progress(done, total)
             voxels = np.frombuffer(content, self.dtype).reshape(-1, together)
             layer, first = divmod(done, self.shape.size)
             for offset in range(together):

@@ -1,4 +1,4 @@
-"""Masks in PNG and TIFF: a graph for each class, rooted at the optic disc if the picture is of a retina."""
+"""Masks in PNG, TIFF and JPEG: a graph for each class, rooted at the optic disc if the picture is of a retina."""
 
 from dataclasses import replace
 
@@ -6,19 +6,21 @@ import numpy as np
 
 from treeviewer.formats.images import picture_stack
 from treeviewer.formats.images.picture_classes import VESSELS, Classes, PixelClass, classes_in
-from treeviewer.formats.images.picture_pixels import opened, pixels_of
+from treeviewer.formats.images.picture_pixels import Pixels, opened, pixels_of
 from treeviewer.formats.images.run_sets import union
 from treeviewer.formats.images.volume import Volume, traced
 from treeviewer.formats.limits import FormatError, SomethingElse
 from treeviewer.formats.reading import Reading
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Flags, Floats
 from treeviewer.model.errors import InvalidTreeError
 from treeviewer.model.files import FIGURE_MARK
 from treeviewer.model.frame import Frame
 from treeviewer.model.progress import Progress
-from treeviewer.model.sources import Mask, Picture
+from treeviewer.model.repairs import Repair
+from treeviewer.model.sources import Mask, Picture, runs_in
 from treeviewer.model.units import PIXELS
 from treeviewer.tracing.graph import RawGraph
+from treeviewer.tracing.grey.image import GreyImage
 from treeviewer.tracing.masks.trace import trace
 from treeviewer.tracing.retina.canvas import Canvas
 from treeviewer.tracing.retina.eye import find_eye
@@ -32,12 +34,31 @@ _Graphs = dict[PixelClass, RawGraph]
 
 
 def read(reading: Reading) -> list[RawGraph]:
+    content = _content(reading)
+    return traced(content, reading) if isinstance(content, Volume) else _graphs(classes_in(content), reading)
+
+
+def volume(reading: Reading) -> Volume | GreyImage:
+    content = _content(reading)
+    if isinstance(content, Volume):
+        return content
+    placement = Canvas.upright(content.values, []).placement
+    return GreyImage(values=content.greys(), placement=placement, frame=_IN_PIXELS, png=content.as_png(), is_picture=True)
+
+
+def graphs_of_mask(mask: Flags, png: bytes, notes: tuple[str, ...], reading: Reading) -> list[RawGraph]:
+    """Of the one class that was segmented in the picture `png`."""
+    member = PixelClass(1, "1", (255, 255, 255), runs_in(mask)[0], coloured=False)
+    options = replace(reading.options, segment=None, ask_segment=False)
+    return _graphs(Classes(mask.view(np.uint8), [member], png, notes), replace(reading, options=options))
+
+
+def _content(reading: Reading) -> Volume | Pixels:
     with opened(reading.path) as image:
         if str(image.info.get("Software")).startswith(FIGURE_MARK):
             raise SomethingElse("it is a figure that Treeviewer drew, and no mask.")
         pages = picture_stack.pages_of(image)
-        content = picture_stack.volume(image, pages, reading.progress) if len(pages) > 1 else pixels_of(image)
-    return traced(content, reading) if isinstance(content, Volume) else _graphs(classes_in(content), reading)
+        return picture_stack.volume(image, pages, reading) if len(pages) > 1 else pixels_of(image)
 
 
 def _graphs(classes: Classes, reading: Reading) -> list[RawGraph]:
@@ -81,7 +102,8 @@ def _graphs(classes: Classes, reading: Reading) -> list[RawGraph]:
         else:
             graph = lines[member] if member in classes.shared else without_idle_shared(lines[member], canvas)
             graph = replace(graph, source=upright)
-        graphs.append(replace(graph, part=name, repairs=(*classes.notes, *notes, *graph.repairs)))
+        found = [Repair.of(note).moved(canvas.mirror) for note in classes.notes] if graph.frame.mirrored else classes.notes
+        graphs.append(replace(graph, part=name, repairs=(*found, *notes, *graph.repairs)))
     return graphs
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.formats.images.picture_pixels import Pixels, sparse
-from treeviewer.formats.limits import SomethingElse
+from treeviewer.formats.limits import GreyValues
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 
-PHOTOGRAPH = "it is a photograph or other shaded picture, and no mask; segment the tree first."
+PHOTOGRAPH = "it is a photograph or other shaded picture, and no mask."
 _SCANNED, _SAMPLES = 2_000_000, 60_000
 _SAME_HUE = np.cos(np.radians(28))
 _MOST_INKS = 12
@@ -43,7 +43,7 @@ def inks_of(pixels: Pixels, background: Column) -> Inks | None:
     strengths = np.linalg.norm(contrasts[:, 0], axis=1)
     full = np.percentile(strengths[strengths >= strengths.max() / 4], 90)
     if (np.linalg.norm(spread - paper, axis=1) <= _FLAT * full).mean() < 0.5 or full == 0:
-        raise SomethingElse(PHOTOGRAPH)
+        raise GreyValues(PHOTOGRAPH)
     strong = strengths > full / 4
     flat = np.linalg.norm(contrasts[:, 1:] - contrasts[:, :1], axis=2).max(axis=1) < _FLAT * full
     return Inks(paper, _inks(contrasts[strong, 0], flat[strong]))
@@ -96,5 +96,5 @@ def _strength(strengths: Floats, flat: Flags) -> float:
     low, middle, high = np.percentile(strengths[flat], [10, 50, 90])
     at_levels = np.abs(strengths[flat, None] - [low, middle, high]).min(axis=1) < 0.03 * high
     if at_levels.mean() < 0.7:
-        raise SomethingElse(PHOTOGRAPH)
+        raise GreyValues(PHOTOGRAPH)
     return float(low if low < 0.7 * high else middle)

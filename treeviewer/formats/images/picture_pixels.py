@@ -33,6 +33,13 @@ class Pixels:
         """(..., 3) Red, green and blue, or (..., 1) grey."""
         return (_unpacked(values) if self.coloured else values[..., None]).astype(np.float32)
 
+    def greys(self) -> Floats:
+        """Of a colour picture its green, in which blood is darkest, unless that is nearly blank."""
+        if not self.coloured:
+            return self.values.astype(np.float32)
+        spreads = self.channels(sparse(self.values)).std(axis=0)
+        return _unpacked(self.values)[..., 1 if spreads[1] > spreads.max() / 5 else spreads.argmax()].astype(np.float32)
+
     def as_png(self) -> bytes:
         """Grey values are stretched from black to white, or a mask of 0 and 1 would not show."""
         if self.coloured:
@@ -51,7 +58,7 @@ def opened(path: Path) -> Iterator[Image.Image]:
         except Image.DecompressionBombError:
             raise FormatError(f"it has more than {MAX_PIXELS:,} pixels, which is the limit.") from None
         except UnidentifiedImageError:
-            raise FormatError("it is not a PNG or TIFF picture, or its type of pixel is unknown.") from None
+            raise FormatError("it is not a PNG, TIFF or JPEG picture, or its type of pixel is unknown.") from None
         except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, OverflowError, struct.error) as error:
             raise FormatError("the picture is damaged or cut short.") from error
 

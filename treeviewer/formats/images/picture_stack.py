@@ -12,9 +12,9 @@ from treeviewer.formats.images.layers import Gatherer, checked_shape
 from treeviewer.formats.images.picture_pixels import check_size, pixels_of
 from treeviewer.formats.images.volume import Volume, placement_of
 from treeviewer.formats.limits import FormatError
+from treeviewer.formats.reading import Reading
 from treeviewer.model.arrays import Floats
 from treeviewer.model.frame import Frame
-from treeviewer.model.progress import Progress
 from treeviewer.model.units import PIXELS, millimetres_in
 
 MAX_PAGES = 10_000
@@ -42,7 +42,7 @@ def pages_of(image: Image.Image) -> list[int]:
     return pages
 
 
-def volume(image: Image.Image, pages: list[int], progress: Progress) -> Volume:
+def volume(image: Image.Image, pages: list[int], reading: Reading) -> Volume:
     tiff = cast(TiffImageFile, image)
     fields, size = _imagej(tiff), image.size
     channels, slices, frames = (int(fields.get(axis, 1)) for axis in ("channels", "slices", "frames"))
@@ -52,13 +52,16 @@ def volume(image: Image.Image, pages: list[int], progress: Progress) -> Volume:
         channels = 1
     shape = checked_shape([*size, len(pages) // channels], channels, 1)
     placement, frame = _geometry(tiff, fields)
-    gatherer = Gatherer(shape, channels)
+    gatherer = Gatherer(shape, channels, reading.whole)
     for done, page in enumerate(pages):
-        progress(done, len(pages))
+        reading.progress(done, len(pages))
         image.seek(page)
         if image.size != size:
             raise FormatError("its pages differ in size, so they are not the slices of one mask.")
-        values = np.asarray(image) if image.mode == "P" else pixels_of(image).values
+        if reading.whole:
+            values = pixels_of(image).greys()
+        else:
+            values = np.asarray(image) if image.mode == "P" else pixels_of(image).values
         gatherer.add(done % channels, done // channels * values.size, values.ravel())
     return Volume(shape=shape, layers=gatherer.layers(), placement=placement, frame=frame)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.formats.images.layers import FAINT, GREY, SURE, Layer, Shape
-from treeviewer.formats.limits import FormatError, SomethingElse
+from treeviewer.formats.limits import FormatError, GreyValues
 from treeviewer.model.arrays import Column, Ints
 
 MAX_SEGMENTS = 20_000
@@ -113,7 +113,7 @@ def _thresholded(layer: Layer) -> tuple[Layer, str]:
     outside = lengths[degrees < FAINT if top == 1 else degrees == 0].sum()
     sure, likely = lengths[degrees > SURE].sum(), lengths[degrees >= FAINT].sum()
     if 1 < top < 50 or degrees.min() < -0.5 or outside < lengths.sum() * 2 / 3 or sure < likely / 10:
-        raise SomethingElse(GREY)
+        raise GreyValues(GREY)
     if highest < 0.5:
         raise FormatError("the mask is empty: none of its probabilities reaches 0.5.")
     meaning = "probabilities" if top == 1 else f"degrees from 0 to {top:.6g}"

@@ -1,0 +1,89 @@
+"""Grey images in any format: their values, and the trees of their segmentation."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from treeviewer.formats.files import checked_size, only_input, trees_from
+from treeviewer.formats.images.layers import CT, is_ct
+from treeviewer.formats.images.picture import graphs_of_mask
+from treeviewer.formats.images.picture_pixels import png_of, stretched
+from treeviewer.formats.images.volume import Volume
+from treeviewer.formats.limits import FormatError, NoVessels, blaming
+from treeviewer.formats.reading import Options, Reading
+from treeviewer.formats.table import Format
+from treeviewer.model.errors import InvalidTreeError, TreeviewerError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.sources import Mask, Picture
+from treeviewer.model.tree import Tree
+from treeviewer.tracing.graph import RawGraph
+from treeviewer.tracing.grey.doubts import doubt_about
+from treeviewer.tracing.grey.image import GreyImage
+from treeviewer.tracing.grey.segmenting import Segmentation, analyse, segment
+from treeviewer.tracing.masks.trace import trace
+
+
+def read_grey(path: str | os.PathLike[str], progress: Progress = unwatched) -> GreyImage:
+    """The values of an image, a DICOM series or a folder with one of these, whatever they show."""
+    found = only_input(Path(path))
+    with blaming(found.files[0]):
+        for file in found.files:
+            checked_size(file, sized=False)
+        return replace(_image(found.format, Reading(found.files, progress=progress)), name=found.name, files=found.files)
+
+
+def read(kind: Format, reading: Reading) -> list[RawGraph]:
+    """With no settings among the options, only an image that clearly shows vessels is traced."""
+    image, settings = _image(kind, reading), reading.options.grey
+    if settings is None and is_ct(image.values):
+        raise NoVessels(CT)
+    try:
+        segmentation = segment(analyse(image, settings, reading.progress))
+        if settings is None and (doubt := doubt_about(segmentation)):
+            raise TreeviewerError(doubt)
+        return graphs_of(segmentation, reading)
+    except TreeviewerError as error:
+        if settings is not None:
+            raise FormatError(str(error)) from error
+        cause = str(error).removesuffix(".")
+        raise NoVessels(f"it is a grey image and no mask, and {cause[0].lower()}{cause[1:]}.") from error
+
+
+def trees_of(
+    segmentation: Segmentation, name: str = "", progress: Progress = unwatched, *, mirror_left: bool = False
+) -> list[Tree]:
+    """The chief one first."""
+    try:
+        graphs = graphs_of(segmentation, Reading((), Options(mirror_left=mirror_left), progress))
+    except (FormatError, InvalidTreeError) as error:
+        cause = str(error)
+        raise TreeviewerError(f"The segmentation gives no tree: {cause[0].lower()}{cause[1:]}") from error
+    return trees_from(graphs, name or segmentation.analysis.image.name)
+
+
+def graphs_of(segmentation: Segmentation, reading: Reading) -> list[RawGraph]:
+    image = segmentation.analysis.image
+    if image.is_picture and image.png and segmentation.lasting:
+        return graphs_of_mask(segmentation.mask, image.png, segmentation.repairs, reading)
+    graph = trace(Mask.of(segmentation.mask, image.placement), image.frame, reading.progress)
+    source = Picture(png=image.png, placement=image.placement) if image.png else graph.source
+    return [replace(graph, source=source, repairs=(*segmentation.repairs, *graph.repairs))]
+
+
+def image_of(volume: Volume) -> GreyImage:
+    """Of a volume that was read whole. Of several layers it is the last, where a network puts the foreground."""
+    values, count = volume.layers[-1].greys, len(volume.layers)
+    assert values is not None
+    values = values.reshape(volume.shape[volume.shape.slices == 1 :])
+    notes = (f"Took the last of its {count} layers.",) * (count > 1)
+    png = png_of(Image.fromarray(stretched(values))) if values.ndim == 2 else None
+    return GreyImage(values=values, placement=volume.placement, frame=volume.frame, png=png, notes=volume.notes + notes)
+
+
+def _image(kind: Format, reading: Reading) -> GreyImage:
+    if not kind.unpacks:
+        raise FormatError("it is no image.")
+    content = kind.codec.volume(replace(reading, whole=True))
+    return image_of(content) if isinstance(content, Volume) else content

@@ -1,0 +1,39 @@
+"""Closing the short-lived loops and cavities of a mask."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy import ndimage
+
+from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.tracing.grey.cubical import ImageDiagram
+from treeviewer.tracing.grey.rejoining import box_around
+from treeviewer.tracing.grey.settings import Thresholds
+
+_NEAR = 10
+"""In voxels. A hole that reaches further is the space between vessels."""
+
+
+def plug(mask: Flags, diagrams: Mapping[int, ImageDiagram], spacing: Floats, thresholds: Thresholds) -> Ints:
+    """Fill each short-lived hole that is narrower than the vessel around it. Returns a voxel in each."""
+    plugged = []
+    for diagram in (own for dimension, own in diagrams.items() if dimension):
+        is_open = (diagram.births >= thresholds.level) & (diagram.deaths < thresholds.level)
+        short = is_open & (diagram.persistences < thresholds.loops) & mask[tuple(diagram.birth_voxels.T)]
+        plugged += [voxel for voxel in diagram.death_voxels[short] if _plugged(mask, voxel, spacing)]
+    return np.array(plugged, np.int64).reshape(-1, mask.ndim)
+
+
+def _plugged(mask: Flags, voxel: Ints, spacing: Floats) -> bool:
+    box, corner = box_around(voxel[None], np.ceil(_NEAR * spacing.min() / spacing).astype(int), mask.shape)
+    near, middle = mask[box], tuple(voxel - corner)
+    if near[middle] or not near.any():
+        return False
+    radius = max(ndimage.distance_transform_edt(near, spacing).max(), 1.5 * spacing.min())
+    clear = ndimage.distance_transform_edt(~near, spacing) > radius
+    narrow = ~near & (ndimage.distance_transform_edt(~clear, spacing) > radius if clear.any() else True)
+    if not narrow[middle]:
+        return False
+    holes = ndimage.label(narrow)[0]
+    near |= holes == holes[middle]
+    return True
