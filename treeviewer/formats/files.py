@@ -47,7 +47,9 @@ def read_input(found: Input, options: Options, progress: Progress, *, chief_only
         except SomethingElse as error:
             if not found.may_be_stray:
                 raise
-            raise (GreyPassedOver if isinstance(error, GreyValues) else PassedOver)(found.files[0], str(error)) from error
+            raise (GreyPassedOver if isinstance(error, GreyValues) else PassedOver)(
+                found.files[0], str(error)
+            ) from error
         return trees_from([in_named_space(graph, options.space) for graph in graphs], found.name, chief_only=chief_only)
 
 

@@ -31,7 +31,9 @@ def read_grey(path: str | os.PathLike[str], progress: Progress = unwatched) -> G
     with blaming(found.files[0]):
         for file in found.files:
             checked_size(file, sized=False)
-        return replace(_image(found.format, Reading(found.files, progress=progress)), name=found.name, files=found.files)
+        return replace(
+            _image(found.format, Reading(found.files, progress=progress)), name=found.name, files=found.files
+        )
 
 
 def read(kind: Format, reading: Reading) -> list[RawGraph]:

@@ -43,7 +43,9 @@ def volume(reading: Reading) -> Volume | GreyImage:
     if isinstance(content, Volume):
         return content
     placement = Canvas.upright(content.values, []).placement
-    return GreyImage(values=content.greys(), placement=placement, frame=_IN_PIXELS, png=content.as_png(), is_picture=True)
+    return GreyImage(
+        values=content.greys(), placement=placement, frame=_IN_PIXELS, png=content.as_png(), is_picture=True
+    )
 
 
 def graphs_of_mask(mask: Flags, png: bytes, notes: tuple[str, ...], reading: Reading) -> list[RawGraph]:
@@ -102,7 +104,9 @@ def _graphs(classes: Classes, reading: Reading) -> list[RawGraph]:
         else:
             graph = lines[member] if member in classes.shared else without_idle_shared(lines[member], canvas)
             graph = replace(graph, source=upright)
-        found = [Repair.of(note).moved(canvas.mirror) for note in classes.notes] if graph.frame.mirrored else classes.notes
+        found = (
+            [Repair.of(note).moved(canvas.mirror) for note in classes.notes] if graph.frame.mirrored else classes.notes
+        )
         graphs.append(replace(graph, part=name, repairs=(*found, *notes, *graph.repairs)))
     return graphs
 

@@ -21,9 +21,13 @@ def completed(settings: GreySettings, values: Floats, spacing: Floats, field: Fl
     name = settings.filter or ("none" if settings.scales is None and _is_probability(values) else "vesselness")
     if name == "none":
         low, middle, high = values.min(), np.median(sample_of(values, field)), values.max()
-        return replace(settings, filter=name, vessels=settings.vessels or ("dark", "bright")[int(middle - low <= high - middle)])
+        return replace(
+            settings, filter=name, vessels=settings.vessels or ("dark", "bright")[int(middle - low <= high - middle)]
+        )
     scales = settings.scales or _scales(values.shape, spacing)
-    return replace(settings, filter=name, scales=scales, vessels=settings.vessels or _kind(values, spacing, scales, field))
+    return replace(
+        settings, filter=name, scales=scales, vessels=settings.vessels or _kind(values, spacing, scales, field)
+    )
 
 
 def default_thresholds(
@@ -43,7 +47,9 @@ def default_thresholds(
         saddle = min(ground + max(2 * noise, height / 20), level)
         life = min(max(luck * noise, height / 10), height)
         found = Thresholds(level=level, persistence=life, saddle=saddle, gap=gap, loops=max(life, height / 2))
-    rounded = {name: value if name in ("level", "saddle") else float(f"{value:.3g}") for name, value in vars(found).items()}
+    rounded = {
+        name: value if name in ("level", "saddle") else float(f"{value:.3g}") for name, value in vars(found).items()
+    }
     return Thresholds(**rounded | settings.given_thresholds)
 
 

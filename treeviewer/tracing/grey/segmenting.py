@@ -129,7 +129,9 @@ def analyse(image: GreyImage, settings: GreySettings | None = None, progress: Pr
         strength = np.where(field, strength, strength.min())
     found = diagrams(strength, dimensions=tuple(range(strength.ndim)), progress=progress)
     thresholds = default_thresholds(strength, found[0], image.spacing, settings, field)
-    return Analysis(image=image, settings=settings, strength=strength, field=field, diagrams=found, thresholds=thresholds)
+    return Analysis(
+        image=image, settings=settings, strength=strength, field=field, diagrams=found, thresholds=thresholds
+    )
 
 
 def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segmentation:
@@ -142,7 +144,9 @@ def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segment
     owners, firsts = np.unique(labels[tuple(components.birth_voxels[present].T)], return_index=True)
     lasts = components.persistences[present[firsts]] >= limits.persistence
     if lasts.sum() > MAX_PIECES:
-        raise TreeviewerError(f"{lasts.sum():,} components last, and the limit is {MAX_PIECES:,}; ask for more persistence.")
+        raise TreeviewerError(
+            f"{lasts.sum():,} components last, and the limit is {MAX_PIECES:,}; ask for more persistence."
+        )
     numbers = np.zeros(count + 1, np.int32)
     numbers[owners[lasts]] = np.arange(lasts.sum()) + 1
     pieces = numbers[labels]

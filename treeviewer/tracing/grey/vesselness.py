@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from treeviewer.model.arrays import Flags, Floats
-from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.progress import Progress
 from treeviewer.runtime.parallel import in_parallel
 from treeviewer.tracing.grey.field import sample_of
 from treeviewer.tracing.grey.ridges import add_scale
@@ -40,7 +40,9 @@ def vesselness(
         least = max(least, _QUIETEST * height, 1e-20)
         arguments = smooth.reshape(volume), np.append(1.0, steps)[-3:], max(noise, least), heights.copy()
 
-        def add(rows: tuple[int, int], _: Progress, arguments: tuple[Floats, Floats, float, Floats] = arguments) -> None:
+        def add(
+            rows: tuple[int, int], _: Progress, arguments: tuple[Floats, Floats, float, Floats] = arguments
+        ) -> None:
             add_scale(*arguments, heights, strength, np.array(rows))
 
         in_parallel(add, parts, lambda *_, done=done: progress(done, count))
