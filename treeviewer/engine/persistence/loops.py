@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 
 from treeviewer.engine.persistence.loops_rips import lengths_of, rips_loops
 from treeviewer.engine.persistence.loops_sample import Sample, sample, spacing_for, spread_out
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
@@ -54,6 +54,11 @@ class Loops(Diagram):
     def bound(self) -> float:
         """The bottleneck distance from the whole centreline's diagram is at most this: twice the sample's reach."""
         return self.spacing
+
+    @property
+    def certain(self) -> Flags:
+        """Those that last too long to be an effect of the spacing: the whole centreline has a loop for each."""
+        return self.persistences > 2 * self.bound
 
     def where(self, loop: int) -> Place:
         """The shortest way round at the loop's birth. It takes under a millisecond."""
