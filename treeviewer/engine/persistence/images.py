@@ -34,10 +34,14 @@ class Grid:
         return (self.births[1:] + self.births[:-1]) / 2, (self.persistences[1:] + self.persistences[:-1]) / 2
 
 
-def grid_for(diagrams: Sequence[Diagram], *, pixels: int = PIXELS, sigma: float | None = None) -> Grid:
-    """It reaches 3 sigma past every feature that lasts. By default sigma is 4% of their range on the wider axis."""
+def check_pixels(pixels: int) -> None:
     if not LEAST_PIXELS <= pixels <= MOST_PIXELS:
         raise TreeviewerError(f"Choose from {LEAST_PIXELS} to {MOST_PIXELS} pixels a side.")
+
+
+def grid_for(diagrams: Sequence[Diagram], *, pixels: int = PIXELS, sigma: float | None = None) -> Grid:
+    """It reaches 3 sigma past every feature that lasts. By default sigma is 4% of their range on the wider axis."""
+    check_pixels(pixels)
     births, deaths = np.vstack([np.empty((0, 2)), *(own.points[own.persistences > 0] for own in diagrams)]).T
     if not len(births):
         raise TreeviewerError("Nothing in these diagrams lasts, so their images would be empty.")
