@@ -9,7 +9,8 @@ import numpy as np
 
 from treeviewer.model.arrays import Flags, Ints
 from treeviewer.model.diagram import Diagram
-from treeviewer.tracing.grey.cubical.merging import Merges
+from treeviewer.tracing.grey.cubical.loops import Pairing, shore
+from treeviewer.tracing.grey.cubical.merging import SIDE, Merges
 from treeviewer.tracing.grey.cubical.neighbours import ALL, FACES, sides_of
 from treeviewer.tracing.grey.cubical.regions import beside, bits_of, flooded, shortest_ring, voxels_of
 from treeviewer.tracing.grey.cubical.relief import Relief
@@ -124,3 +125,20 @@ class Holes(Cavities):
         sides = [side for side in range(27) if sides_of(int(grid.higher[saddle]) & ALL, 0) >> side & 1]
         rings = [shortest_ring(grid, edge, saddle, side) for side in sides[1:]]
         return self._relief.indices(min(filter(len, rings), key=len))
+
+
+@dataclass(frozen=True, eq=False)
+class Loops(ImageDiagram):
+    """The loops of a volume. Each is born where its ring closes, and dies when the bright spans it."""
+
+    _pairing: Pairing
+
+    def where(self, feature: int) -> Ints:
+        """The shortest ring along the edge of what comes to span it, in order from the birth voxel.
+
+        For an endless loop, the shortest ring that its birth closes.
+        """
+        grid, link = self._relief.grid, int(self._numbers[feature])
+        within = self._older(feature) if self._died[feature] < 0 else shore(grid, self._pairing, link)
+        side = int(self._pairing.slopes.links[link, SIDE])
+        return self._relief.indices(shortest_ring(grid, within, int(self._born[feature]), side))

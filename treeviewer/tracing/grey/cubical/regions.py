@@ -38,8 +38,8 @@ def voxels_of(words: Ints) -> Ints:
 
 
 @subroutine
-def flip(words: Ints, voxel: int) -> None:
-    words[voxel >> 6] ^= 1 << (voxel & 63)
+def include(words: Ints, voxel: int) -> None:
+    words[voxel >> 6] |= 1 << (voxel & 63)
 
 
 @subroutine
@@ -56,7 +56,7 @@ def _spread(words: Ints, reached: Ints, bits: int, voxel: int, waiting: list[int
 def flooded(words: Ints, steps: Ints, start: int) -> Ints:
     """The part of a set that is joined to `start` by these steps, found a word at a time. It must avoid the padding."""
     reached, done = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
-    flip(reached, start)
+    include(reached, start)
     waiting = [start >> 6]
     while waiting:
         word = waiting.pop()
@@ -78,7 +78,7 @@ def beside(words: Ints, voxels: Ints, steps: Ints) -> Ints:
     found = np.zeros(len(words), np.int64)
     for voxel in voxels:
         for step in steps:
-            found[voxel + step >> 6] |= 1 << (voxel + step & 63)
+            include(found, voxel + step)
     for word in range(len(words)):
         found[word] &= words[word]
     return found
@@ -92,15 +92,15 @@ def shortest_ring(grid: Grid, words: Ints, saddle: int, side: int) -> Ints:
     """
     centre, higher = np.int64(grid.voxels[saddle]), grid.higher[saddle] & ALL
     starts, goals = bright_side(1 << side, higher), bright_side(higher & (1 << side) - 1, higher)
-    left, queue, previous = words.copy(), [centre], [0]
+    seen, queue, previous = np.zeros(len(words), np.int64), [centre], [0]
     at = 0
     while at < len(queue):
         for neighbour in range(27):
             if goals >> neighbour & 1 and queue[at] == centre + grid.steps[neighbour]:
                 return _way_back(queue, previous, at)
             voxel = queue[at] + grid.steps[neighbour]
-            if is_set(left, voxel) and (at or starts >> neighbour & 1):
-                flip(left, voxel)
+            if is_set(words, voxel) and not is_set(seen, voxel) and (at or starts >> neighbour & 1):
+                include(seen, voxel)
                 queue.append(voxel)
                 previous.append(at)
         at += 1

@@ -11,7 +11,8 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.runtime.compiling import compile_kernels
-from treeviewer.tracing.grey.cubical.features import Cavities, Components, Holes, ImageDiagram
+from treeviewer.tracing.grey.cubical.features import Cavities, Components, Holes, ImageDiagram, Loops
+from treeviewer.tracing.grey.cubical.loops import pairing_of
 from treeviewer.tracing.grey.cubical.merging import SLOT, Merges, merges_of
 from treeviewer.tracing.grey.cubical.relief import Relief, brightest_first, relief_of
 
@@ -55,7 +56,7 @@ def swept(
 ) -> dict[int, ImageDiagram]:
     """`diagrams`, without checks or waiting for the kernels."""
     loops_in_space = 1 in dimensions and sum(side > 1 for side in image.shape) == 3
-    stages = 5 if loops_in_space else 3
+    stages = 4 if loops_in_space else 3
 
     def stage(number: int) -> Progress:
         return lambda done, total: progress(number * _STAGE + done * _STAGE // total, stages * _STAGE)
@@ -74,7 +75,9 @@ def swept(
             pits = np.concatenate([np.full(len(dark.runs), -1, np.int32), dark.extrema])
             found[dimension] = (Holes if dimension == 1 else Cavities)(*bars.of(_saddles(dark), pits), dark)
         elif dimension == 1:
-            continue
+            pairing = pairing_of(relief, bright, dark, stage(3))
+            died = np.append(pairing.caps[:, SLOT], -1)[pairing.killers]
+            found[1] = Loops(*bars.of(np.where(pairing.opens, bright.links[:, SLOT], -1), died), pairing)
         else:
             none = np.empty(0, np.int32)
             found[2] = Cavities(*bars.of(none, none), Merges(none, none, none, none, none))
