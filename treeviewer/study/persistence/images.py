@@ -74,7 +74,12 @@ def usual_column(cohort: Cohort) -> str | None:
 
 
 def _question(
-    cohort: Cohort, column: str, groups: Sequence[object], classes: bool | None, adjust: Sequence[str], paired: bool | None
+    cohort: Cohort,
+    column: str,
+    groups: Sequence[object],
+    classes: bool | None,
+    adjust: Sequence[str],
+    paired: bool | None,
 ) -> Question:
     if groups or (not is_quantity(cohort, column) if classes is None else classes):
         question = about_groups(cohort, column, groups, adjust, paired)

@@ -166,7 +166,9 @@ class CohortImages(CohortResult):
     def _place(self, image: Floats) -> str:
         row, column = np.unravel_index(image.argmax(), image.shape)
         births, persistences = self.grid.centres
-        return f"around a birth of {self._amount(births[column])} and a persistence of {self._amount(persistences[row])}"
+        return (
+            f"around a birth of {self._amount(births[column])} and a persistence of {self._amount(persistences[row])}"
+        )
 
     def _direction(self) -> str:
         assert self.contrast
@@ -174,9 +176,13 @@ class CohortImages(CohortResult):
         if len(question.groups) > 2:
             return "The test is of all the groups together; choose two to see which differ."
         ways = [
-            f"{word} {self._place(sign * slopes)}" for word, sign in (("more", 1), ("less", -1)) if (sign * slopes > 0).any()
+            f"{word} {self._place(sign * slopes)}"
+            for word, sign in (("more", 1), ("less", -1))
+            if (sign * slopes > 0).any()
         ]
-        lead = f"{question.groups[1]} has" if question.groups else capitalised(f"with greater {question.column} there is")
+        lead = (
+            f"{question.groups[1]} has" if question.groups else capitalised(f"with greater {question.column} there is")
+        )
         return f"{lead} {', and '.join(ways)}."
 
     def _test_method(self) -> str:

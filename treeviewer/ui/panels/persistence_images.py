@@ -1,24 +1,93 @@
 """The cohort's persistence images: their mean, and where they differ between groups or change with a number."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from treeviewer.engine.persistence.functions import functions_of
 from treeviewer.engine.persistence.images import LEAST_PIXELS, MOST_PIXELS, PIXELS
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.plots.description import Plot
 from treeviewer.render.plots.persistence_images import image_plots
 from treeviewer.study.cohort import Cohort
 from treeviewer.study.groups.question import reference_first
-from treeviewer.study.persistence.images import images_of, usual_column
+from treeviewer.study.persistence.images import images_of
 from treeviewer.study.persistence.images_result import CohortImages
 from treeviewer.study.persistence.loops import LOOPS
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import AnalysisPanel, Report
-from treeviewer.ui.panels.groups_options import add_options, offer_options, questions
+from treeviewer.ui.panels.groups_options import add_options, offer_options
 from treeviewer.ui.panels.options import Rows
+
+_MOST_SIGMA = 1e6
 
 
 class Drawn(NamedTuple):
     found: CohortImages
     plots: dict[str, Plot]
+    obstacle: str
+    """Why the comparison that was asked for could not be made."""
+
+
+class PersistenceImagesPanel(AnalysisPanel[Drawn]):
+    doing = "Making persistence images"
+    tab = "Persistence"
+
+    def build(self) -> None:
+        self.options.add_choice("function", "Function", top=True)
+        add_options(self.options)
+        self.options.add_number("pixels", "Pixels a side", LEAST_PIXELS, MOST_PIXELS, PIXELS)
+        tip = "The standard deviation of the blur, in the function's unit. With 0 it is 4% of the range."
+        self.options.add_number("sigma", "Blur", 0, _MOST_SIGMA, 0.0, tip=tip)
+        self.plot = self.add_plot(shape=0.62)
+        self.options.add_choice("image", "Image", display=True, inside=self.add(Rows(self)))
+
+    def offer(self, cohort: Cohort | None) -> None:
+        self.options.offer("function", _functions(cohort) if cohort else ())
+        offer_options(self.options, cohort)
+        if self.metric_box.parentWidget() is self.options.folded:
+            self.options.folded.set_shown(self.metric_box, False)
+
+    def keys_of(self, part: Any) -> tuple[object, ...]:
+        return ()  # a pixel is no tree
+
+    def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Drawn]:
+        drawing = {"pixels": options["pixels"], "sigma": options["sigma"] or None}
+        make = partial(images_of, cohort, options["function"], **drawing, progress=job.progress)
+        try:
+            found, obstacle = make(**_comparison(cohort, options)), ""
+        except TreeviewerError as error:
+            found, obstacle = make(), f"{error} "
+        yield Drawn(found, image_plots(found), obstacle)
+
+    def present(self, result: Drawn) -> Report:
+        found, plots = result.found, result.plots
+        self.options.offer("image", list(plots))
+        self.plot.show_plot(plots[self.options["image"]])
+        self.options.set_shown("image", len(plots) > 1)
+        sentence, name = result.obstacle + found.sentence, "persistence images"
+        return Report(sentence, found.account, found.method, lambda: list(plots.values()), found.rows, name)
+
+    def forget(self) -> None:
+        self.options.offer("image", ())
+
+
+@lru_cache(1)
+def _functions(cohort: Cohort) -> dict[str, str]:
+    trees = [entry.tree for entry in cohort.entries]
+    return {own.name: own.title for own in functions_of(trees)} | ({LOOPS: "Loops"} if trees[0].dimension else {})
+
+
+def _comparison(cohort: Cohort, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    if not chosen["by"]:
+        return {}
+    way, _, column = chosen["by"].partition(":")
+    repeats = len(set(cohort.persons)) < len(cohort)
+    asked = {name: chosen[name] for name in ("adjust", "permutations", "seed")}
+    asked |= {"by": column, "classes": way == "groups"}
+    asked["paired"] = chosen["pairing"] == "within" if chosen["pairing"] and repeats else None
+    if way == "groups":
+        levels = reference_first(cohort.levels(column))
+        groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
+        asked["groups"] = () if groups == levels else groups
+    return asked
