@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from treeviewer.engine.embedding import cluster, embed, outliers
     from treeviewer.engine.persistence.barcodes import Barcode, barcode, barcodes
+    from treeviewer.engine.persistence.images import grid_for, persistence_image
+    from treeviewer.engine.persistence.loops import Loops, loops
     from treeviewer.engine.persistence.simplifying import simplify
     from treeviewer.engine.spaces.compare import distance, geodesic
     from treeviewer.engine.spaces.qed.geodesic import Geodesic
@@ -52,6 +54,8 @@ if TYPE_CHECKING:
     from treeviewer.study.means import centre_of
     from treeviewer.study.opening import open_study
     from treeviewer.study.pair import Settings
+    from treeviewer.study.persistence.images import images_of
+    from treeviewer.study.persistence.loops import loops_of
     from treeviewer.study.pseudonyms import pseudonymised
     from treeviewer.study.quality import check, write_quality_table
     from treeviewer.study.study import Study
@@ -61,6 +65,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "engine.embedding": ("cluster", "embed", "outliers"),
     "engine.persistence.barcodes": ("Barcode", "barcode", "barcodes"),
+    "engine.persistence.images": ("grid_for", "persistence_image"),
+    "engine.persistence.loops": ("Loops", "loops"),
     "engine.persistence.simplifying": ("simplify",),
     "engine.spaces.compare": ("distance", "geodesic"),
     "engine.spaces.qed.geodesic": ("Geodesic",),
@@ -104,6 +110,8 @@ _HOMES = {
     "study.means": ("centre_of",),
     "study.opening": ("open_study",),
     "study.pair": ("Settings",),
+    "study.persistence.images": ("images_of",),
+    "study.persistence.loops": ("loops_of",),
     "study.pseudonyms": ("pseudonymised",),
     "study.quality": ("check", "write_quality_table"),
     "study.study": ("Study",),
@@ -112,15 +120,82 @@ _HOMES = {
 }
 # write_contact_sheet loads VTK, which `import *` should not.
 __all__ = [
-    "Barcode", "Cancelled", "Centre", "Cohort", "FileError", "Frame", "Geodesic", "History", "Repair", "Settings",
-    "Study", "SubjectTable", "Tree", "TreeviewerError", "associate", "attach", "barcode", "barcodes",
-    "birkhoff_shortening", "calibrate", "centre_of", "centroid", "check", "circumcentre", "cluster", "clusters_of",
-    "compare_groups", "cut_link", "delete_branch", "demo_subjects", "distance", "distances", "distances_to", "embed",
-    "geodesic", "group_means", "group_morph", "keep_subtree", "map_of", "mean", "median", "medoid", "mirror",
-    "modes_of", "open_study", "outliers", "outliers_of", "prepare", "principal_geodesics", "prune", "pseudonymised",
-    "read", "read_all", "read_subjects", "regress", "rename", "save_plot", "save_study", "set_root", "set_root_near",
-    "simplify", "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all",
-    "write_morph", "write_quality_table",
+    "Barcode",
+    "Cancelled",
+    "Centre",
+    "Cohort",
+    "FileError",
+    "Frame",
+    "Geodesic",
+    "History",
+    "Loops",
+    "Repair",
+    "Settings",
+    "Study",
+    "SubjectTable",
+    "Tree",
+    "TreeviewerError",
+    "associate",
+    "attach",
+    "barcode",
+    "barcodes",
+    "birkhoff_shortening",
+    "calibrate",
+    "centre_of",
+    "centroid",
+    "check",
+    "circumcentre",
+    "cluster",
+    "clusters_of",
+    "compare_groups",
+    "cut_link",
+    "delete_branch",
+    "demo_subjects",
+    "distance",
+    "distances",
+    "distances_to",
+    "embed",
+    "geodesic",
+    "grid_for",
+    "group_means",
+    "group_morph",
+    "images_of",
+    "keep_subtree",
+    "loops",
+    "loops_of",
+    "map_of",
+    "mean",
+    "median",
+    "medoid",
+    "mirror",
+    "modes_of",
+    "open_study",
+    "outliers",
+    "outliers_of",
+    "persistence_image",
+    "prepare",
+    "principal_geodesics",
+    "prune",
+    "pseudonymised",
+    "read",
+    "read_all",
+    "read_subjects",
+    "regress",
+    "rename",
+    "save_plot",
+    "save_study",
+    "set_root",
+    "set_root_near",
+    "simplify",
+    "swap_space",
+    "trace",
+    "trend_of",
+    "typical_tree",
+    "weighted_midpoints",
+    "write",
+    "write_all",
+    "write_morph",
+    "write_quality_table",
 ]  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from treeviewer.cli.edit import edit
 from treeviewer.cli.groups import compare
 from treeviewer.cli.maps import cluster, embed
 from treeviewer.cli.mean import mean
+from treeviewer.cli.persistence_images import persistence_images
 from treeviewer.cli.reporting import note
 from treeviewer.cli.studies import study
 from treeviewer.cli.variation import variation
@@ -36,6 +37,7 @@ from treeviewer.model.errors import TreeviewerError
         info,
         mean,
         morph,
+        persistence_images,
         study,
         variation,
     ],
