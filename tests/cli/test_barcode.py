@@ -35,7 +35,7 @@ def test_writes_tree_birth_death_beside_the_trees_and_again(command, trees):
         assert (status, table(text)[0]) == (0, ["tree", "birth", "death"])
         assert [row[0] for row in table(text)[1:]] == ["a", "a", "b", "b"]
         assert np.allclose(numbers(text), [(50, 0), (45, 30)] * 2, atol=1e-4)
-        assert "2 trees have 4 bars" in out and err == "Dropped spurs from 2 of 2 trees; --raw keeps them.\n"
+        assert "2 trees have 4 bars" in out and "Dropped spurs from 2 of 2 trees" in err
 
 
 def test_raw_keeps_spurs(command, trees):
@@ -89,3 +89,13 @@ def test_edit_simplifies(command, trees, tmp_path):
     assert status == 0 and "persistence under 1 mm in path distance" in err
     assert treeviewer.read(tmp_path / "s.vtp").lengths.tolist() == [30, 40, 15]
     assert command("edit", trees / "a.vtp", "--function", "path", "-o", tmp_path / "t.vtp")[0] == 2
+
+
+def test_loops_of_a_ring_with_a_gap(command, tmp_path):
+    angles = np.linspace(0, 1.9 * np.pi, 60)
+    treeviewer.write(
+        Tree.from_curves([-1], [10 * np.column_stack([np.cos(angles), np.sin(angles)])]), tmp_path / "c.vtp"
+    )
+    status, out, err = command("barcode", tmp_path / "c.vtp", "--function", "loops")
+    assert status == 0 and "Approximate" in err
+    assert numbers(out)[0] == pytest.approx([20 * np.sin(0.05 * np.pi), 10 * np.sqrt(3)], abs=0.7)

@@ -12,14 +12,17 @@ from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
 from treeviewer.cli.reporting import note, note_left_out, progress_bar
 from treeviewer.cli.saving import check_table_name
 from treeviewer.cli.settings import settings_from
-from treeviewer.engine.persistence.functions import FUNCTIONS, function_named
+from treeviewer.engine.persistence.functions import FUNCTIONS, LOOPS, function_named
 from treeviewer.model.errors import TreeviewerError
 
 if TYPE_CHECKING:
     from treeviewer.model.tree import Tree
+    from treeviewer.study.persistence.barcodes import TreeBarcodes
+    from treeviewer.study.persistence.loops import TreeLoops
     from treeviewer.study.study import Study
 
-_FUNCTIONS = "\n".join(f"{name:<11} {function.meaning}" for name, function in FUNCTIONS.items())
+_MEANINGS = {name: own.meaning for name, own in FUNCTIONS.items()} | {LOOPS: "not tips, but the centreline's loops"}
+_FUNCTIONS = "\n".join(f"{name:<11} {meaning}" for name, meaning in _MEANINGS.items())
 
 
 @click.command(short_help="Write each tree's persistence barcode.", epilog=f"The functions:\n\n\b\n{_FUNCTIONS}")
@@ -56,8 +59,10 @@ def barcode(
 
     from treeviewer.formats.tables.writing import rows_text, write_rows
     from treeviewer.render.plots.export import check_figure, save_plot
-    from treeviewer.study.persistence.barcodes import prepared_for_barcodes, tree_barcodes
+    from treeviewer.study.persistence.barcodes import prepared_for_barcodes
 
+    if oldest and function == LOOPS:
+        raise click.UsageError("--oldest is about tips, so it does not apply to loops.")
     output = None if output == Path("-") else output
     if output:
         check_table_name(output)
@@ -71,8 +76,8 @@ def barcode(
     settings = settings_from(study.settings, raw, keep_spurs=False, whole_inlet=False, no_align=no_align)
     with progress_bar("Preparing") as progress:
         prepared = prepared_for_barcodes(trees, function, settings, progress)
-    result = tree_barcodes(prepared, function, falls=oldest == "least" if oldest else None)
-    if pruned := sum(tree.is_tip.sum() > len(bars) for tree, bars in zip(trees, result.bars, strict=True)):
+    result = _result(prepared, function, oldest)
+    if pruned := sum(old.is_tip.sum() > new.is_tip.sum() for old, new in zip(trees, prepared, strict=True)):
         note(f"Dropped spurs from {pruned:,} of {len(trees):,} trees; --raw keeps them.")
     if result.account:
         note(result.account)
@@ -89,6 +94,17 @@ def barcode(
     sys.exit(bool(failures) or len(trees) < len(chosen))
 
 
+def _result(trees: list["Tree"], function: str, oldest: str | None) -> "TreeBarcodes | TreeLoops":
+    if function == LOOPS:
+        from treeviewer.study.persistence.loops import tree_loops
+
+        with progress_bar("Finding loops") as progress:
+            return tree_loops(trees, progress)
+    from treeviewer.study.persistence.barcodes import tree_barcodes
+
+    return tree_barcodes(trees, function, falls=oldest == "least" if oldest else None)
+
+
 def _chosen(study: "Study", names: tuple[str, ...], everything: bool) -> list["Tree"]:
     """A derived tree, such as a mean, counts too, since nothing is pooled."""
     if names:
@@ -102,7 +118,7 @@ def _having(trees: list["Tree"], function: str) -> list["Tree"]:
     kept, refusals = [], []
     for tree in trees:
         try:
-            function_named(function, tree)
+            function_named("path" if function == LOOPS else function, tree)
             kept.append(tree)
         except TreeviewerError as error:
             refusals.append(error)

@@ -45,6 +45,7 @@ class _Edits(NamedTuple):
             raise click.UsageError(f"This edit is for one tree, and there are {tree_count:,}; choose with --tree.")
 
     def applied(self, study: "Study", keys: list[str], opener: Opener) -> "Study":
+        from treeviewer.engine.persistence.barcodes import barcodes
         from treeviewer.engine.persistence.simplifying import simplify
         from treeviewer.model.edits import frames, pruning, roots
 
@@ -72,7 +73,10 @@ class _Edits(NamedTuple):
             shorter_than=self.prune_length,
         )
         if self.simplify is not None:
-            study = study.edited(keys, simplify, self.simplify, self.function or "radial")
+            function = self.function or "radial"
+            # Whether an attribute falls is settled once for all the trees, as in their barcodes.
+            falls = any(bars.falls for bars in barcodes([study[key].tree for key in keys], function))
+            study = study.edited(keys, simplify, self.simplify, function, falls=falls)
         study = study.edited(keys, frames.swap_space) if self.swap_space else study
         study = study.edited(keys, frames.mirror) if self.mirror else study
         return study if self.rename is None else study.edited(keys, frames.rename, self.rename)

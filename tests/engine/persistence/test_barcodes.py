@@ -4,6 +4,7 @@ from dataclasses import replace
 import gudhi
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import treeviewer
 from tests.trees import curved, moved, random_tree, shuffled
@@ -12,6 +13,7 @@ from treeviewer.engine.persistence.barcodes import barcode, barcodes
 from treeviewer.engine.persistence.functions import functions_of
 from treeviewer.engine.persistence.simplifying import kept_bars, removed_branches, simplify
 from treeviewer.model.editing import split
+from treeviewer.model.topology import sum_above
 
 FORK = Tree.from_vectors([-1, 0, 0], [(0, 3), (4, 0), (0, 1)])
 
@@ -22,8 +24,6 @@ def bars_of(bars):
 
 def same(found, expected, tolerance=1e-9):
     """As multisets. Sorting would trip over births that differ only by rounding."""
-    from scipy.optimize import linear_sum_assignment
-
     gaps = np.abs(np.asarray(found)[:, None] - np.asarray(expected)).max(axis=2)
     return len(found) == len(expected) and gaps[linear_sum_assignment(gaps)].max() <= tolerance
 
@@ -178,10 +178,17 @@ def test_stability(function):
         tree, reach = random_tree(rng, rng.integers(1, 40), rng.integers(2, 4)), 10 ** rng.uniform(-3, 0)
         tree = replace(tree, radii=rng.uniform(1, 3, len(tree.points)))
         other = replace(shaken(tree, rng, reach), radii=tree.radii + rng.uniform(-reach, reach, len(tree.points)))
-        longest = treeviewer.Tree.from_vectors(tree.parents, np.ones((len(tree), 2))).points.max()  # in branches
+        longest = sum_above(tree.parents, np.ones(len(tree))).max()  # in branches
         bound = reach * {"path": 2 * longest, "radius": 1}.get(function, 2)
         shares.append(bottleneck(barcode(tree, function), barcode(other, function)) / bound)
-    assert 0.8 < max(shares) <= 1 + 1e-9  # it holds, and no much smaller constant would
+    assert max(shares) <= 1 + 1e-9
+
+
+def test_no_smaller_constants_would_do():
+    """Each vertex of a path of three branches, which doubles back, moves by 0.5 so as to stretch them."""
+    before, after = (Tree.from_vectors([-1, 0, 1], [(0, step), (0, -step), (0, step)]) for step in (10, 11))
+    for function, constant in {"radial": 2, "height": 2, "path": 2 * 3}.items():
+        assert bottleneck(barcode(before, function), barcode(after, function)) == pytest.approx(constant * 0.5)
 
 
 @pytest.mark.parametrize("function", ["radial", "path", "height", "radius", "age", "flow"])
@@ -208,7 +215,7 @@ def test_simplifying_is_recorded_with_its_place():
     assert len(simple) == 1 and simple.repairs == (
         "Pruned 1 branch (1 mm) of persistence under 2 mm in radial distance.",
     )
-    assert simple.repairs[0].points.tolist() == [[0, 3]]
+    assert simple.repairs[0].places.tolist() == [[0, 3, 0]]
     assert simplify(FORK, 1) is FORK
     for threshold in -1, np.nan, np.inf:
         with pytest.raises(TreeviewerError, match="threshold"):

@@ -61,6 +61,8 @@ FUNCTIONS = {
         Function("generation", "Generation", "the number of forks above a branch", ""),
     )
 }
+LOOPS = "loops"
+"""Stands for the loops of the centreline wherever the name of a function is asked for."""
 
 
 def functions_of(trees: Sequence["Tree"]) -> list[Function]:

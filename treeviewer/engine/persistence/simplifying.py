@@ -36,8 +36,13 @@ def simplify(tree: Tree, threshold: float, function: str = "radial", *, falls: b
     The bars that stay are unchanged, except those of generation, which counts the forks that are left.
     """
     bars = barcode(tree, function, falls=falls)
+    return without_pieces(tree, removed_branches(bars, threshold), bars, threshold)
+
+
+def without_pieces(tree: Tree, gone: Flags, bars: Barcode, threshold: float) -> Tree:
+    """The tree less these branches, recorded as a simplification. The bars may be those of a prepared copy."""
     limit = f"{threshold:g} {bars.unit}".strip()
     sentence = f"Pruned {{}} of persistence under {limit} in {bars.function.words}."
     # Two branches that are joined keep one value of an attribute, which would move the bars.
-    by_branch = bars.function.needs == "an attribute" and function in tree.attributes
-    return without(tree, removed_branches(bars, threshold), sentence, join=not by_branch)
+    by_branch = bars.function.needs == "an attribute" and bars.function.name in tree.attributes
+    return without(tree, gone, sentence, join=not by_branch)

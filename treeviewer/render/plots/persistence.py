@@ -22,7 +22,7 @@ from treeviewer.render.plots.description import Axis, Line, Mark, Plot, Points, 
 from treeviewer.render.theme import FAINT
 
 THRESHOLD = "threshold"
-"""The id of the diagram's rule, which can be dragged."""
+"""The id of the rule, which can be dragged: to a persistence in a diagram, and to a row in a barcode."""
 _MARGIN = 0.05
 _CROWD = 300
 
@@ -87,13 +87,14 @@ def barcode_plot(
         births, deaths = series[place].diagram.points[features].T
         heights = rows[firsts[place] + features]
         marks.append(Segments(births, heights, deaths, heights, colour, width, **_parts(series, place, features, unit)))
-    if threshold:
-        marks.append(Rule(y=int((lengths >= threshold).sum()) + 0.5, colour="warning"))
+    if threshold is not None:
+        marks.append(Rule(y=int((lengths >= threshold).sum()) + 0.5, colour="warning", id=THRESHOLD))
+    unseen = f"; {count:,} of no length" if (count := int((lengths == 0).sum())) else ""
     room = max(0.6, 0.02 * len(rows))
     return Plot(
         marks,
         Axis(_titled(quantity or "Value", unit), limits=limits or limits_of([own.diagram for own in series])),
-        Axis(f"Bars, longest first ({len(rows):,})", (), (1 - room, max(len(rows), 1) + room), reversed=True),
+        Axis(f"Bars, longest first ({len(rows):,}{unseen})", (), (1 - room, max(len(rows), 1) + room), reversed=True),
         **{"legend": _legend(series), **fields},
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from treeviewer.engine.persistence.barcodes import Barcode, barcodes
-from treeviewer.engine.persistence.functions import Function, function_named
+from treeviewer.engine.persistence.functions import LOOPS, Function, function_named
 from treeviewer.engine.persistence.simplifying import kept_bars
 from treeviewer.formats.tables.writing import column_rows
 from treeviewer.model.arrays import Column
@@ -116,7 +116,7 @@ def prepared_for_barcodes(
     trees: list[Tree], function: str, settings: Settings, progress: Progress = unwatched
 ) -> list[Tree]:
     """Cleaned as the settings say, aligned only for a function along an axis, and never resized."""
-    directed = any(function_named(function, tree).directed for tree in trees)
+    directed = function != LOOPS and any(function_named(function, tree).directed for tree in trees)
     settings = replace(settings, scale=False, sort_children=False)
     if directed and settings.align and len(trees) > 1:
         compile_kernels(progress)
