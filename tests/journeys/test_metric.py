@@ -2,6 +2,8 @@ import pytest
 
 import treeviewer
 from tests.shorter_scans import cut
+from tests.varied import write_cohort
+from treeviewer.model.wording import measured
 
 
 def test_the_pair_panel_sets_the_inlet_rule_and_the_metric(start, tmp_path):
@@ -32,3 +34,20 @@ def test_a_refused_metric_leaves_no_result_of_the_one_before(start, tmp_path):
     assert "radi" in user.told and not user.stage.path and not user.window.centre.timeline.result.text()
     user.choose("undo")
     assert user.stage.path
+
+
+def test_a_metric_with_no_geodesic_leaves_the_window_whole(start, tmp_path):
+    user = start(write_cohort(tmp_path / "cohort"))
+    panel, timeline = user.window.centre.pair_panel, user.window.centre.timeline
+    by_qed, length = timeline.result.text(), user.stage.path.length
+    user.select(panel.metric_box, "Bottleneck")
+    apart = f"Bottleneck = {measured(treeviewer.distance(*user.stage.trees, metric='bottleneck'), 'mm')}"
+    assert timeline.result.text() == f"{apart}\nMorph: {by_qed}"
+    assert user.stage.path.length == length and timeline.track.isEnabled()
+    assert panel.sentence.text().startswith(apart) and "morph is by QED" in panel.sentence.text()
+    assert "exact bottleneck distance" in panel.method.text()
+    assert "by QED" in user.open_tab("Variation").account.text()
+    mean = user.open_tab("Mean")
+    assert "by QED" in mean.account.text() and "bottleneck" not in mean.method.text()
+    user.select(mean.options.fields["centre"], "Medoid")
+    assert "QED" not in mean.account.text() and "bottleneck" in mean.method.text()

@@ -48,6 +48,8 @@ def test_kinds_part_what_cannot_be_pooled():
     study = Study().added(*(fork(name, dimension=2, unit="px") for name in names), fork("lung"))
     assert {name: len(own) for name, own in kinds(study).items()} == {"2D arteries": 2, "2D veins": 1, "3D": 1}
     assert Cohort.of(study, "3d").names == ["lung"]
+    named = Cohort.of([fork("1 airway"), fork("2 airway"), fork("other")], "airway")
+    assert (len(named), named.left_out) == (2, (("other", "not airway"),))
     with pytest.raises(TreeviewerError, match="choose from 2D arteries, 2D veins or 3D"):
         Cohort.of(study, "roots")
 

@@ -10,7 +10,8 @@ from treeviewer.cli.opening import Opener, only_tree, reads
 from treeviewer.cli.options import PATH, PATHS
 from treeviewer.cli.reporting import note, note_left_out, note_repairs, progress_bar, wait_for_kernels
 from treeviewer.cli.saving import check_table_name
-from treeviewer.cli.settings import comparison_options, settings_from
+from treeviewer.cli.settings import check_asked_metric, comparison_options, settings_from
+from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.render.movie import MOVIE_FORMATS, movie_format, write_morph
 from treeviewer.study.file import has_study_ending
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 def distances(
     paths: tuple[Path, ...], output: Path | None, kind: str | None, everything: bool, opener: Opener, **options: Any
 ) -> None:
-    """Write the matrix of distances between all the trees, aligned onto the first.
+    """Write the matrix of distances between all the trees, aligned onto the first if the metric sees pose.
 
     Distances are cached, so another tree costs one row, and an interrupted run goes on where it stopped.
     """
@@ -40,13 +41,14 @@ def distances(
     if output:
         check_table_name(output)
     study, failures, _ = opener.open(paths, targets=[output] if output else [])
-    settings = settings_from(study.settings, **options)
+    settings = settings_from(study.settings, **options).for_distances
     trees = _compared(study.with_settings(settings), kind, everything, paths)
     if failures and not trees:
         sys.exit(1)
     if not trees:
         raise TreeviewerError("There is no tree in the cohort.")
-    wait_for_kernels()
+    if settings.align or not METRICS[settings.metric].package:
+        wait_for_kernels()
     with progress_bar("Preparing") as progress:
         as_read, trees = trees, settings.prepared(trees, progress)
     if pruned := sum(len(before) > len(after) for before, after in zip(as_read, trees, strict=True)):
@@ -65,15 +67,10 @@ def _compared(study: "Study", kind: str | None, everything: bool, paths: tuple[P
     """Trees that a user may not mean to compare are mentioned, since a matrix does not show it."""
     from treeviewer.model.wording import listed
     from treeviewer.study.eyes import unmirrored_left_eyes
-    from treeviewer.study.kinds import is_kind, kinds
+    from treeviewer.study.kinds import of_kind
 
-    # A name may say more than a cohort's kinds do, such as "airway".
-    pools = {entry.key: name for name, entries in kinds(study).items() for entry in entries}
-    names = {entry.key: [name for name in (entry.kind, pools.get(entry.key)) if name] for entry in study.entries}
-    entries = [entry for entry in study.entries if not kind or is_kind(" ".join(names[entry.key]), kind)]
-    if kind and not entries:
-        known = list(dict.fromkeys(name for own in names.values() for name in own))
-        raise TreeviewerError(f"No tree is of the kind {kind!r}; choose from {listed(known, 'or') or 'none'}.")
+    names = of_kind(study, study.entries, kind)
+    entries = [entry for entry in study.entries if entry.key in names]
     # A derived tree whose own file is named gets a row, since a matrix pools nothing.
     named = {path.resolve() for path in paths}
     asked = {entry.key for entry in entries if everything or (entry.derived and named.intersection(entry.paths))}
@@ -124,9 +121,10 @@ def morph(
 ) -> None:
     """Film tree A turning into tree B along the geodesic. A study alone stands for its pair."""
     from treeviewer.render.opengl import start_trial
-    from treeviewer.study.pair import account, compare, headline
+    from treeviewer.study.pair import StandIn, account, compare, headline
 
     movie_format(output)
+    check_asked_metric("morph")
     paths = [a] if b is None else [a, b]
     if b is None and not has_study_ending(a):
         raise click.UsageError("Missing argument 'B'.")
@@ -143,4 +141,4 @@ def morph(
     with progress_bar("Drawing") as progress:
         write_morph(path, output, frames=frames, size=size, colour=colour, view=view, dark=dark, progress=progress)
     note_repairs([path.a, path.b])
-    click.echo(f"{headline(path)}. {account(path)}")
+    click.echo(account(path) if isinstance(path, StandIn) else f"{headline(path)}. {account(path)}")

@@ -9,6 +9,7 @@ from treeviewer.cli.cohorts import AS_JSON, FIGURE, OpenCohort, on_a_cohort, pre
 from treeviewer.cli.options import PATH, TREE_NAMES
 from treeviewer.cli.reporting import progress_bar
 from treeviewer.cli.saving import save_derived
+from treeviewer.cli.settings import check_asked_metric
 from treeviewer.engine.statistics.centre_kinds import CENTRES
 from treeviewer.formats.table import WRITTEN
 from treeviewer.model.errors import TreeviewerError
@@ -47,6 +48,8 @@ def mean(
     from treeviewer.render.plots.means import centre_plots
     from treeviewer.study.means import centre_of, check_centre, group_of
 
+    if CENTRES[kind_of_centre].needs_geodesic:
+        check_asked_metric("centre but the medoid")
     cohort = open_cohort([branches], figure, output)
     column, value = _column_and_value(cohort, group) if group else ("", "")
     cohort = _chosen(group_of(cohort, column, value) if group else cohort, names, "group" if group else "cohort")

@@ -15,7 +15,9 @@ comparison_options = together(
     click.option(
         "--metric",
         type=click.Choice(list(METRICS), case_sensitive=False),
-        help="With qed-radius, calibre counts too.  [default: qed]",
+        metavar="NAME",
+        help=f"{', '.join(METRICS)}. With qed-radius, calibre counts too. Wasserstein and bottleneck compare "
+        "persistence diagrams, of radial distance unless they name another.  [default: qed]",
     ),
     click.option("--raw", is_flag=True, help="Skip all preparation: spurs, inlet, sorting of 2D children, alignment."),
     click.option("--keep-spurs", is_flag=True, help="Do not drop spurs."),
@@ -25,6 +27,14 @@ comparison_options = together(
     click.option("--ordered", is_flag=True, help="Keep the left-to-right order of children (planar trees)."),
     click.option("--thorough", is_flag=True, help="Search longer for a shorter path."),
 )
+
+
+def check_asked_metric(wanted: str) -> None:
+    """A study's own metric may give way to one with a geodesic, but not one that is asked for."""
+    from treeviewer.engine.spaces.compare import check_geodesic
+
+    if metric := click.get_current_context().params["metric"]:
+        check_geodesic(metric, wanted)
 
 
 def settings_from(

@@ -9,6 +9,7 @@ from treeviewer.cli.cohorts import ADJUST, AS_JSON, FIGURE, OpenCohort, on_a_coh
 from treeviewer.cli.options import PATH
 from treeviewer.cli.reporting import progress_bar
 from treeviewer.cli.saving import save_derived
+from treeviewer.cli.settings import check_asked_metric
 from treeviewer.render.movie import write_morph
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ def variation(
     }
     for mistake in filter(mistakes.get, mistakes):
         raise click.UsageError(mistake)
+    check_asked_metric("mean to vary about")
     cohort, component = open_cohort([output], figure, save_tree, morph), (mode or 1) - 1
     colour = colour and cohort.heading(colour)
     result = _trend(cohort, on, adjust, at) if on else _modes(cohort, count, component, at)

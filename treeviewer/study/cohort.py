@@ -20,7 +20,7 @@ from treeviewer.model.wording import counted, listed, natural_key, some
 from treeviewer.runtime.memo import Memo
 from treeviewer.study.entry import UNDRAWN, Entry
 from treeviewer.study.eyes import unmirrored_left_eyes
-from treeviewer.study.kinds import is_kind, kinds
+from treeviewer.study.kinds import kinds, of_kind
 from treeviewer.study.pair import Settings, compare
 from treeviewer.study.study import Study
 from treeviewer.study.subjects import Subject, Value, odd_one, spelled_alike
@@ -52,17 +52,19 @@ class Cohort:
         sorts = kinds(study)
         if not sorts:
             raise TreeviewerError("There is no tree in the cohort. Excluded and derived trees do not count.")
-        matching = [name for name in sorts if kind is None or is_kind(name, kind)]
-        if not matching:
-            raise TreeviewerError(f"No tree is of the kind {kind!r}; choose from {listed(list(sorts), 'or')}.")
-        entries = sorts[matching[0]]
+        asked = of_kind(study, study.cohort, kind)
+        pool = next(name for name, own in sorts.items() if any(entry.key in asked for entry in own))
+        entries = [entry for entry in sorts[pool] if entry.key in asked]
         left_out = [(entry.name, entry.exclusion) for entry in study.entries if entry.exclusion and not entry.derived]
+        left_out += [(entry.name, f"not {kind}") for entry in sorts[pool] if entry.key not in asked]
         for name, others in sorts.items():
-            left_out += [(entry.name, f"{name}, not {matching[0]}") for entry in others if others is not entries]
+            left_out += [(entry.name, f"{name}, not {pool}") for entry in others if name != pool]
         left = {entry.key for entry in unmirrored_left_eyes(study)}
         mirrored = [entry.key in left for entry in entries]
         whole = _whole(
-            tuple(entry.tree for entry in entries), tuple(own and not all(mirrored) for own in mirrored), study.settings
+            tuple(entry.tree for entry in entries),
+            tuple(own and not all(mirrored) for own in mirrored),
+            study.settings.with_geodesic,
         )
         subjects = tuple(study.subject(entry.key) for entry in entries)
         group = study.table.group if study.table else None
@@ -172,6 +174,11 @@ class Cohort:
         return [trees[place] for place in self._places]
 
     @property
+    def with_geodesic(self) -> Self:
+        """The same trees in the same frame, under the metric that makes their means."""
+        return self if self.settings.has_geodesic else replace(self, settings=self.settings.with_geodesic)
+
+    @property
     def frame(self) -> object:
         """The same for cohorts whose prepared trees lie together."""
         return self._whole
@@ -202,7 +209,7 @@ class Cohort:
 
     def remembered(self, key: Hashable, compute: Callable[[], _Result], progress: Progress) -> _Result:
         """Compute once for these trees and settings. `key` holds whatever else the result depends on."""
-        return self._whole.memo((self._places, key), compute, progress)
+        return self._whole.memo((self._places, self.settings.metric, key), compute, progress)
 
     def shares(self, by: str | None = None) -> str:
         """Such as " (control 6, COPD 5)" or " (stage 1: 6, stage 2: 5)"; empty without groups."""

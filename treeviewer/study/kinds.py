@@ -1,7 +1,10 @@
 """Which of a study's trees can be pooled."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.wording import listed
 from treeviewer.study.entry import Entry
 from treeviewer.study.study import Study
 
@@ -25,6 +28,17 @@ def kinds(study: Study) -> dict[str, list[Entry]]:
     return dict(sorted(sorts.items(), key=lambda item: -len(item[1])))
 
 
-def is_kind(name: str, asked: str) -> bool:
-    """A part of the name will do, as 3D does for 3D mm."""
-    return set(asked.casefold().split()) <= set(name.casefold().split())
+def of_kind(study: Study, entries: Sequence[Entry], asked: str | None) -> dict[str, list[str]]:
+    """By key, those of these entries that are of a kind, or all, with the names of each one's kinds.
+
+    One of `kinds` or a part of it will do, as 3D does for 3D mm, and so will what a tree's name adds, such as airway.
+    """
+    pools = {entry.key: name for name, own in kinds(study).items() for entry in own}
+    names = {entry.key: [name for name in (entry.kind, pools.get(entry.key)) if name] for entry in entries}
+    words = set((asked or "").casefold().split())
+    found = {key: own for key, own in names.items() if words <= set(" ".join(own).casefold().split())}
+    if words and not found:
+        known = list(dict.fromkeys(name for own in names.values() for name in own))
+        fullest = [name for name in known if not any(other.endswith(f" {name}") for other in known)]
+        raise TreeviewerError(f"No tree is of the kind {asked!r}; choose from {listed(fullest, 'or') or 'none'}.")
+    return found

@@ -22,6 +22,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, listed, measured
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.distance_results import DistanceResult, Rows
+from treeviewer.study.pair import Settings, cohort_method
 
 _MEAN_METHOD = (
     "The Fréchet mean was sought by matching every tree to it and averaging, in turn, with each person weighing one. "
@@ -46,7 +47,8 @@ def centre_of(
     """One of `CENTRES`. `watch` sees the states on the way, unless the result is known already."""
     cohort = as_cohort(cohort)
     check_centre(cohort, kind)
-    trees, settings = cohort.prepared(progress), cohort.settings
+    maker = cohort.with_geodesic if CENTRES[kind].needs_geodesic else cohort
+    trees, settings = cohort.prepared(progress), maker.settings
     history: list[Centre] = []
 
     def see(state: Centre) -> None:
@@ -67,7 +69,7 @@ def centre_of(
         centre = getattr(centres, CENTRES[kind].call)(trees, ordered=settings.ordered, **options)
         return centre, [cost_of(state, kind) for state in history]
 
-    return CohortCentre(cohort, kind, *cohort.remembered(("centre", kind, cohort.weights.tobytes()), compute, progress))
+    return CohortCentre(cohort, kind, *maker.remembered(("centre", kind, cohort.weights.tobytes()), compute, progress))
 
 
 def check_centre(cohort: Cohort, kind: str) -> None:
@@ -90,7 +92,27 @@ def cost_of(centre: Centre, kind: str) -> float:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CohortCentre(DistanceResult):
+class GeodesicResult(DistanceResult):
+    """One that is made along geodesics. Where the chosen metric has none, it says which metric stood in."""
+
+    @property
+    def settings(self) -> Settings:
+        """Those under which it was made."""
+        return self.cohort.settings.with_geodesic
+
+    @property
+    def account(self) -> str:
+        if self.settings == self.cohort.settings:
+            return super().account
+        return f"{self.cohort.settings.stand_in_note('all of this is')} {super().account}"
+
+    @property
+    def distance_method(self) -> str:
+        return cohort_method(self.settings)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CohortCentre(GeodesicResult):
     kind: str
     centre: Centre
     history: Sequence[float] = ()
@@ -98,10 +120,14 @@ class CohortCentre(DistanceResult):
     of: str = ""
     """Which part of a cohort it is about, such as "sex F"."""
 
+    @property
+    def settings(self) -> Settings:
+        return super().settings if CENTRES[self.kind].needs_geodesic else self.cohort.settings
+
     @cached_property
     def tree(self) -> Tree:
         """Named for what it is, and with `prevalence` and `variability` even if it is one of the trees."""
-        tree, settings = self.centre.tree, self.cohort.settings
+        tree, settings = self.centre.tree, self.settings
         if self.kind == "medoid" and self.centre.partners is not None:
             sample = Sample.of(self.cohort.prepared(), self.centre.weights, settings.metric, False, False)
             tree = replace(tree, attributes={**tree.attributes, **branch_statistics(self.centre, sample)})

@@ -1,10 +1,11 @@
 """Two trees being compared, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from treeviewer.engine.spaces.compare import geodesic
+from treeviewer.engine.spaces.compare import distance, geodesic
 from treeviewer.engine.spaces.inlet import STANDARD_SHARE
-from treeviewer.engine.spaces.metrics import metric_named
+from treeviewer.engine.spaces.metrics import STAND_IN, Metric, metric_named, space
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.engine.statistics.alignment import PANEL
 from treeviewer.engine.statistics.cleaning import SPUR_RADII, SPUR_SHARE_OF_MEDIAN
@@ -14,6 +15,15 @@ from treeviewer.model.arrays import Floats
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
+from treeviewer.runtime.compiling import compile_kernels
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StandIn(Geodesic):
+    """The morph that is shown under a metric with no geodesic, and that metric's own distance."""
+
+    metric: Metric
+    distance: float
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,25 @@ class Settings:
     thorough: bool = False
     metric: str = "qed"
     standard_inlet: bool = True
+
+    @property
+    def has_geodesic(self) -> bool:
+        return metric_named(self.metric).has_geodesic
+
+    @property
+    def with_geodesic(self) -> Self:
+        """Those under which morphs and means are made."""
+        return self if self.has_geodesic else replace(self, metric=STAND_IN.name)
+
+    @property
+    def for_distances(self) -> Self:
+        """Without the alignment, if no distance would show it."""
+        return self if self.scale or metric_named(self.metric).sees_pose else replace(self, align=False)
+
+    def stand_in_note(self, made: str) -> str:
+        """Empty unless another metric has made this."""
+        title = metric_named(self.metric).title
+        return "" if self.has_geodesic else f"{title} gives no path between trees, so {made} by {STAND_IN.title}."
 
     def prepared(self, trees: list[Tree], progress: Progress = unwatched) -> list[Tree]:
         return prepare(
@@ -40,16 +69,23 @@ class Settings:
 
     def geodesic(self, a: Tree, b: Tree, progress: Progress = unwatched) -> Geodesic:
         """Between two trees as they are given."""
-        return geodesic(a, b, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress)
+        if self.has_geodesic:
+            return geodesic(a, b, **self._options(progress))
+        apart, path = distance(a, b, **self._options(progress)), self.with_geodesic.geodesic(a, b, progress)
+        return StandIn(a, b, path.path, path.ordered, path.radius, metric=metric_named(self.metric), distance=apart)
 
     def distances(self, prepared: list[Tree], progress: Progress = unwatched) -> Floats:
-        return distances(prepared, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress)
+        return distances(prepared, **self._options(progress))
 
     def distances_to(self, some: list[Tree], prepared: list[Tree], progress: Progress = unwatched) -> Floats:
         """From trees that already lie in the frame of the prepared ones, such as their means."""
-        return distances_to(
-            some, prepared, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress
-        )
+        return distances_to(some, prepared, **self._options(progress))
+
+    def _options(self, progress: Progress) -> dict[str, Any]:
+        """Those of the engine's calls, once the metric's own kernels are ready for them."""
+        if package := metric_named(self.metric).package:
+            compile_kernels(progress, package)
+        return {"metric": self.metric, "thorough": self.thorough, "ordered": self.ordered, "progress": progress}
 
 
 def compare(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched) -> Geodesic:
@@ -59,21 +95,37 @@ def compare(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched
 
 
 def headline(path: Geodesic) -> str:
-    rounding = path.length < 1e-10 * path.a.lengths.sum()
-    name = metric_named("qed-radius" if path.radius else "qed").title
-    return f"{name} {'=' if path.exact else '≤'} {measured(0 if rounding else path.length, path.a.frame.unit)}"
+    """The length of the path."""
+    metric = metric_named("qed-radius" if path.radius else "qed")
+    return _equation(metric, "=" if path.exact else metric.sign, path.length, path.a)
+
+
+def readout(path: Geodesic) -> list[str]:
+    """The distance in the chosen metric, and then the length of the morph if that is another number."""
+    if isinstance(path, StandIn):
+        return [_equation(path.metric, path.metric.sign, path.distance, path.a), f"Morph: {headline(path)}"]
+    return [headline(path)]
+
+
+def _equation(metric: Metric, sign: str, length: float, tree: Tree) -> str:
+    rounding = length < 1e-10 * tree.lengths.sum()
+    return f"{metric.title} {sign} {measured(0 if rounding else length, tree.frame.unit)}"
 
 
 def account(path: Geodesic) -> str:
     """What happens along a geodesic, in plain words."""
     matched = len(path.matches)
+    opening, distance_name = "", "distance"
+    if isinstance(path, StandIn):
+        opening = f"{readout(path)[0]}. It gives no path between trees, so the morph is by {STAND_IN.title}: "
+        distance_name = STAND_IN.title
     certainty = (
         "No shorter deformation exists."
         if path.exact
-        else "This is the shortest deformation found; the true distance may be a little less."
+        else f"This is the shortest deformation found; the true {distance_name} may be a little less."
     )
     return (
-        f"{counted(matched, 'branch', 'branches')} matched, {len(path.a) - matched:,} shrinking and "
+        f"{opening}{counted(matched, 'branch', 'branches')} matched, {len(path.a) - matched:,} shrinking and "
         f"{len(path.b) - matched:,} growing, with {counted(len(path.transitions), 'topological transition')}. "
         f"{certainty}"
     )
@@ -82,7 +134,10 @@ def account(path: Geodesic) -> str:
 def method(settings: Settings) -> str:
     """How a pair is compared under these settings, as text for a paper."""
     moved = "The second tree was rotated and translated onto the first, without reflection."
-    return _method(settings, moved, "It was scaled to the same root mean square radius.")
+    text = _method(settings, moved, "It was scaled to the same root mean square radius.")
+    if settings.has_geodesic:
+        return text
+    return f"{text} {settings.stand_in_note('the morph was made')} {_qed_method(settings.with_geodesic)}"
 
 
 def cohort_method(settings: Settings) -> str:
@@ -95,20 +150,25 @@ def cohort_method(settings: Settings) -> str:
 
 
 def _method(settings: Settings, moved: str, scaled: str) -> str:
+    matched = ", and always matched the other tree's" * settings.has_geodesic
     steps = {
         f"Terminal branches shorter than {SPUR_RADII} radii of their parent (one radius for wide stumps), "
         f"or than {SPUR_SHARE_OF_MEDIAN:.0%} of the median branch length, were removed.": settings.drop_spurs,
         "Except in flat drawings, a lone root branch such as the trachea counted as a straight branch, "
-        f"{STANDARD_SHARE:.0%} of the tree's root mean square radius long and heading as it does above its fork, "
-        "and always matched the other tree's.": settings.standard_inlet,
+        f"{STANDARD_SHARE:.0%} of the tree's root mean square radius long and heading as it does above its fork"
+        f"{matched}.": settings.standard_inlet,
         "In 2D trees, the children of each fork were sorted by angle.": settings.sort_children and settings.ordered,
         moved: settings.align,
         scaled: settings.scale,
     }
+    compared = _qed_method(settings) if settings.has_geodesic else space(settings.metric).method
+    return " ".join([*(step for step, taken in steps.items() if taken), compared])
+
+
+def _qed_method(settings: Settings) -> str:
     calibre = " and, for its calibre, the square root of its wall's area" * metric_named(settings.metric).needs_radii
     return " ".join(
         [
-            *(step for step, taken in steps.items() if taken),
             f"The {'ordered' if settings.ordered else 'unordered'} trees were compared by the quotient Euclidean "
             f"distance (Feragen et al., ACCV 2010), with six landmarks a branch{calibre}:",
             "QED² = Σ|x − y|² over matched branches + Σ|x|² over unmatched ones + Σ 2|A||B| over the support pairs "

@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, Q
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
 from treeviewer.render.annotations import Box, Text, end_badges, fitted
+from treeviewer.study.pair import readout
 from treeviewer.ui.painting import paint_marks
 from treeviewer.ui.view_state import ViewState
 from treeviewer.ui.widgets import having
@@ -134,7 +135,7 @@ class Timeline(QWidget):
         )
         self.result.setMinimumWidth(130)
         self.result.setToolTip(
-            "The length of this deformation. ≤ marks an upper bound of the distance, and = the distance itself."
+            "How far apart the trees are. = marks the distance itself, ≤ an upper bound, ≈ an estimate."
         )
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 4, 8, 4)
@@ -147,4 +148,4 @@ class Timeline(QWidget):
     def _refresh(self) -> None:
         stage = self._state.stage
         self.track.setEnabled(bool(stage and stage.path))
-        self.result.setText(stage.length_label if stage else "")
+        self.result.setText("\n".join(readout(stage.path)) if stage and stage.path and stage.is_pair else "")

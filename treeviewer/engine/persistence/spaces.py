@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 from treeviewer.engine.persistence.barcodes import barcode
 from treeviewer.engine.persistence.functions import FUNCTIONS
 from treeviewer.engine.persistence.matching import check_size, match
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -28,14 +29,38 @@ class DiagramSpace:
     def method(self) -> str:
         name, total = ("bottleneck", "longest move") if self._order == inf else ("1-Wasserstein", "sum of the moves")
         return (
-            f"Each tree was summarised by the persistence diagram of {FUNCTIONS[self._function].meaning} (Kanari et "
-            f"al., 2018). The diagrams were compared by the exact {name} distance: the least possible {total} when "
-            "their points are matched to each other or to the diagonal, with the L∞ norm in the plane."
+            f"Each tree was described by the persistence diagram of {self._subject}. The diagrams were compared by the "
+            f"exact {name} distance: the least possible {total} when their points are matched to each other or to the "
+            "diagonal, with the L∞ norm in the plane."
         )
+
+    @property
+    def _subject(self) -> str:
+        return f"{FUNCTIONS[self._function].meaning} (Kanari et al. 2018)"
 
     def _diagram(self, tree: Tree, progress: Progress) -> Diagram:
         """Made once for each tree."""
         memo = _DIAGRAMS.get(tree) or _DIAGRAMS.setdefault(tree, Memo())
-        diagram = memo(self._function, lambda: barcode(tree, self._function), progress)
+        diagram = memo(self._function, lambda: self._made(with_standard_inlet(tree), progress), progress)
         check_size(diagram, f"That of {tree.name}")
         return diagram
+
+    def _made(self, tree: Tree, progress: Progress) -> Diagram:
+        return barcode(tree, self._function)
+
+
+class LoopSpace(DiagramSpace):
+    """Each tree is sampled at its own spacing, so that a distance depends on its two trees alone."""
+
+    @property
+    def _subject(self) -> str:
+        return (
+            "its loops (dimension 1 of the Vietoris–Rips filtration; Bendich et al. 2016), approximated from points "
+            "at equal steps along its centreline, with a step that suits each tree"
+        )
+
+    def _made(self, tree: Tree, progress: Progress) -> Diagram:
+        from treeviewer.engine.persistence.loops import loops  # loads scipy
+
+        found = loops(tree, progress=progress)
+        return Diagram(found.births, found.deaths)  # the rest would keep the tree alive

@@ -57,3 +57,22 @@ def standard_inlet(tree: Tree, count: int) -> tuple[Floats, Floats | None]:
     points = in_space(stretch.sample(tree.points))
     chord = points[-1] - points[0]
     return chord * length / (np.linalg.norm(chord) or 1), None if tree.radii is None else stretch.sample(tree.radii)
+
+
+def with_standard_inlet(tree: Tree) -> Tree:
+    """For what measures points and not branches: a marked inlet is redrawn as it counts, and the mark comes off."""
+    if not inlet(tree).any():
+        return tree
+    vector, inlet_radii = standard_inlet(tree, 2)
+    kept = np.arange(tree.offsets[1] - 2, len(tree.points))
+    points, radii = tree.points[kept], None if tree.radii is None else tree.radii[kept]
+    points[0] = points[1] - vector[: tree.dimension]
+    if radii is not None and inlet_radii is not None:
+        radii[0] = inlet_radii[0]
+    return replace(
+        marked(tree, False),
+        offsets=(tree.offsets - kept[0]).clip(0),
+        points=points,
+        radii=radii,
+        point_attributes={name: values[kept] for name, values in tree.point_attributes.items()},
+    )

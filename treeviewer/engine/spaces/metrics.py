@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import inf
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Literal
 
 from treeviewer.model.errors import TreeviewerError
 
@@ -17,16 +17,18 @@ class Metric:
     """Names an object with `distance(a, b, *, thorough, ordered, progress)`, and `geodesic` likewise if it has one.
 
     If it sees a branch as a vector, it also has `attributes(tree)`. A distance is in the trees' unit and grows with
-    their size. One with no geodesic is exact, and its object has a `method`, as text for a paper.
+    their size. If it has no geodesic, it has a `method`, as text for a paper.
     """
     needs_radii: bool = False
     has_geodesic: bool = True
+    sign: Literal["=", "≈", "≤"] = "≤"
+    """How the true distance stands to what is found, unless a geodesic is proven shortest."""
     sees_pose: bool = True
     """Turning or shifting one tree can change a distance, so the trees must be aligned."""
     arguments: tuple[object, ...] = ()
     """If there are any, `space` names a class that is called with them."""
-    kernels: str = "engine"
-    """The package whose kernels it runs."""
+    package: str | None = None
+    """That of its code and kernels, if they lie outside `engine.spaces`."""
 
 
 def _between_diagrams(name: str, order: float, function: str) -> Metric:
@@ -34,12 +36,13 @@ def _between_diagrams(name: str, order: float, function: str) -> Metric:
     return Metric(
         name + f"-{function}" * named,
         name.capitalize() + f" ({function})" * named,
-        "treeviewer.engine.persistence.spaces:DiagramSpace",
+        f"treeviewer.engine.persistence.spaces:{'LoopSpace' if function == 'loops' else 'DiagramSpace'}",
         needs_radii=function == "radius",
         has_geodesic=False,
+        sign="≈" if function == "loops" else "=",
         sees_pose=function == "height",
         arguments=(function, order),
-        kernels="engine.persistence",
+        package="engine.persistence",
     )
 
 
@@ -52,7 +55,7 @@ METRICS = {
         *(
             _between_diagrams(name, order, function)
             for name, order in (("wasserstein", 1), ("bottleneck", inf))
-            for function in ("radial", "path", "height", "radius")
+            for function in ("radial", "path", "height", "radius", "loops")
         ),
     )
 }

@@ -17,6 +17,7 @@ class Kind:
     meaning: str
     most: tuple[int, int] | None = None
     """How many trees it takes, if they are small and if they are large."""
+    needs_geodesic: bool = True
 
     def check(self, trees: Sequence[Sized]) -> None:
         if self.most and len(trees) > self.most[max(map(len, trees)) > SMALL]:
@@ -34,7 +35,12 @@ CENTRES = {
         "the branches of the mean that over half of the trees have, each at its mean shape among those",
     ),
     "median": Kind("Median", "median", "the tree with the least summed distance to the trees"),
-    "medoid": Kind("Medoid", "medoid", "the one of the trees with the least summed squared distance to the rest"),
+    "medoid": Kind(
+        "Medoid",
+        "medoid",
+        "the one of the trees with the least summed squared distance to the rest",
+        needs_geodesic=False,
+    ),
     "circumcentre": Kind("Circumcentre", "circumcentre", "the centre of the smallest ball that holds the trees"),
     "centroid": Kind(
         "Centroid", "centroid", "where the trees meet if each keeps giving way to the centroid of the others", (5, 4)

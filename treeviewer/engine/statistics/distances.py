@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviewer.engine.spaces.compare import check_comparable
 from treeviewer.engine.spaces.metrics import space
-from treeviewer.engine.statistics.fingerprints import cache_key, fingerprint
+from treeviewer.engine.statistics.fingerprints import cache_key, fingerprint, metric_version
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -51,7 +51,8 @@ def distances_to(
     some, trees = list(some), list(trees)
     check_comparable([*trees, *some], metric=metric)
     measure = partial(space(metric).distance, thorough=thorough, ordered=ordered)
-    keys = {tree: cache_key(metric, thorough, ordered, fingerprint(tree)) for tree in dict.fromkeys([*some, *trees])}
+    setting = metric_version(metric), thorough, ordered
+    keys = {tree: cache_key(*setting, fingerprint(tree)) for tree in dict.fromkeys([*some, *trees])}
     # Equal trees share a place, and `some` come first.
     distinct = {key: tree for tree, key in keys.items()}
     place_of = {key: place for place, key in enumerate(distinct)}
@@ -86,6 +87,8 @@ class _Matrix:
             wanted = columns[(columns < row) | (columns >= len(self.values)) | ~is_column[row]]
             missing, total = wanted[np.isnan(known[wanted])], total + len(wanted)
             tasks += [(row, missing[start : start + step]) for start in range(0, len(missing), step)]
+        # Tasks that run together are of different rows, so that none waits for what a space makes once for each tree.
+        tasks.sort(key=lambda task: task[1][0])
         pairs = np.cumsum([0, *(len(others) for _, others in tasks)])
         known_after = (pairs + total - pairs[-1]).tolist()
 

@@ -5,13 +5,14 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.model.tree import Tree
 
 _PACKAGE = Path(__file__).parents[2]
+_DISTRIBUTIONS = ("treeviewer", "numpy", "numba", "ripser")
 _CODE = (
     "model/*.py",
     "engine/spaces/**/*.py",
-    "engine/persistence/*.py",
     *(f"engine/statistics/{name}.py" for name in ("distances", "poses", "centres/*")),
 )
 
@@ -29,13 +30,19 @@ def fingerprint(tree: Tree) -> bytes:
 
 def cache_key(*inputs: bytes | str | bool) -> bytes:
     """Of a result's inputs and of the code that computes it, so that no other version's result is used."""
-    return hashlib.sha256(_code_version() + repr(inputs).encode()).digest()[:16]
+    return hashlib.sha256(_code_version(*_CODE) + repr(inputs).encode()).digest()[:16]
+
+
+def metric_version(metric: str) -> bytes:
+    """Of a metric's name, and of what code it has beside that which every key covers."""
+    package = metric_named(metric).package
+    return metric.encode() + (_code_version(f"{package.replace('.', '/')}/**/*.py") if package else b"")
 
 
 @cache
-def _code_version() -> bytes:
-    digest = hashlib.sha256(repr([_release(name) for name in ("treeviewer", "numpy", "numba")]).encode())
-    for path in sorted(path for pattern in _CODE for path in _PACKAGE.glob(pattern)):
+def _code_version(*patterns: str) -> bytes:
+    digest = hashlib.sha256(repr([_release(name) for name in _DISTRIBUTIONS]).encode())
+    for path in sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.digest()
 

@@ -8,8 +8,7 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import counted, listed, measured
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
-from treeviewer.study.distance_results import DistanceResult
-from treeviewer.study.means import mean_of
+from treeviewer.study.means import GeodesicResult, mean_of
 from treeviewer.study.variation.hints import Hint, hints, traits_of
 
 COMPONENTS = 5
@@ -24,7 +23,7 @@ _FEW = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Modes(DistanceResult):
+class Modes(GeodesicResult):
     variation: Variation
     hints: list[list[Hint]]
     """For each mode."""
@@ -97,7 +96,7 @@ def modes_of(cohort: Trees, components: int = COMPONENTS, progress: Progress = u
     """The principal geodesics of the prepared trees, each person weighing one."""
     cohort = as_cohort(cohort)
     check_varies(cohort)
-    trees, settings = cohort.prepared(progress), cohort.settings
+    trees, settings = cohort.prepared(progress), cohort.settings.with_geodesic
 
     def compute() -> Variation:
         return principal_geodesics(
@@ -111,7 +110,7 @@ def modes_of(cohort: Trees, components: int = COMPONENTS, progress: Progress = u
             progress=progress,
         )
 
-    found = cohort.remembered(("modes", components, cohort.weights.tobytes()), compute, progress)
+    found = cohort.with_geodesic.remembered(("modes", components, cohort.weights.tobytes()), compute, progress)
     traits = traits_of(trees)
     return Modes(cohort, found, [hints(scores, traits, cohort) for scores in found.scores.T])
 

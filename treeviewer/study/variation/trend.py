@@ -13,17 +13,16 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import listed
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
-from treeviewer.study.distance_results import DistanceResult
 from treeviewer.study.groups.calls import PERMUTATIONS
 from treeviewer.study.groups.effects import p_text
 from treeviewer.study.groups.question import Question, about_number
 from treeviewer.study.groups.sentences import is_clear
-from treeviewer.study.means import mean_of
+from treeviewer.study.means import GeodesicResult, mean_of
 from treeviewer.study.variation.modes import TANGENT_METHOD, percent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trend(DistanceResult):
+class Trend(GeodesicResult):
     """Its cohort is the trees that count; the others are in its `left_out`."""
 
     question: Question
@@ -106,7 +105,8 @@ def trend_of(cohort: Trees, column: str, adjust: Sequence[str] = (), progress: P
     """
     cohort = as_cohort(cohort)
     question = trend_question(cohort, column, [adjust] if isinstance(adjust, str) else adjust)
-    cohort, settings, values, others = question.cohort, cohort.settings, np.array(question.values), _others(question)
+    cohort, values, others = question.cohort.with_geodesic, np.array(question.values), _others(question)
+    settings = cohort.settings
 
     def compute() -> tuple[Regression, float]:
         fit = regress(
@@ -126,7 +126,7 @@ def trend_of(cohort: Trees, column: str, adjust: Sequence[str] = (), progress: P
         return fit, location(distances, question.design, permutations=PERMUTATIONS, progress=progress).p
 
     key = ("trend", question.column, values.tobytes(), others.tobytes(), tuple(cohort.persons))
-    return Trend(cohort, question, *cohort.remembered(key, compute, progress))
+    return Trend(question.cohort, question, *cohort.remembered(key, compute, progress))
 
 
 def _others(question: Question) -> Floats:

@@ -11,7 +11,10 @@ class MetricBox(DropDown):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.setToolTip("For all tabs. With radius, calibre counts in the distance.")
+        self.setToolTip(
+            "For all tabs. With radius, calibre counts. Wasserstein and bottleneck compare persistence diagrams,\n"
+            "of radial distance unless they name another; morphs and means are then by QED."
+        )
         self.fill({name: metric.title for name, metric in METRICS.items()})
         self.activated.connect(self._choose)
         workspace.changed.connect(self._follow)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.engine.statistics.centres.centre import Centre
 from treeviewer.engine.statistics.centres.description import described
 from treeviewer.engine.statistics.centres.frechet import mean
@@ -32,7 +33,9 @@ def medoid(
     best = int(np.argmin(np.where(sample.weights > 0, matrix**2 @ sample.weights, np.inf)))
     if sample.matches_branches:
         return sample.centre(sample.paths(sample.trees[best], progress), converged=True)
-    return Centre(sample.trees[best], matrix[best], sample.weights, None, converged=True, exact=False)
+    return Centre(
+        sample.trees[best], matrix[best], sample.weights, None, converged=True, exact=metric_named(metric).sign == "="
+    )
 
 
 def typical_tree(

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from treeviewer.engine.spaces.compare import check_comparable, geodesic
+from treeviewer.engine.spaces.compare import check_comparable, check_geodesic, geodesic
 from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.spaces.qed.between import frame_between
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
@@ -85,6 +85,7 @@ class Sample:
         return replace(self, trees=[self.trees[own[0]] for own in equals], weights=weights)
 
     def path(self, a: Tree, b: Tree, progress: Progress = unwatched) -> Geodesic:
+        check_geodesic(self.metric, "centre but the medoid")
         return geodesic(a, b, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress)
 
     def paths(self, tree: Tree, progress: Progress, known: Paths = ()) -> list[Geodesic]:
