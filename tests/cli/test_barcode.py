@@ -50,6 +50,13 @@ def test_height_is_in_the_first_trees_frame_and_says_so(command, trees):
     assert not np.allclose(numbers(out)[:2], numbers(out)[2:], atol=1) and "axes" not in err
 
 
+def test_trees_of_other_units_or_dimensions_are_not_aligned_onto_each_other(command, trees):
+    flat = Tree.from_vectors([-1], [(3, 4)], frame=treeviewer.Frame("px", unit_assumed=False))
+    treeviewer.write(flat, trees / "c.vtp")
+    status, out, err = command("barcode", trees, "--function", "height")
+    assert status == 0 and table(out)[-1] == ["c", "4.0", "0.0"] and "different units: mm or px" in err
+
+
 def test_a_study_that_scales_its_trees_still_gives_true_lengths(command, tmp_path):
     study = treeviewer.Study().added(TREE, replace(TREE, points=2 * TREE.points, name="large"))
     treeviewer.save_study(study.with_settings(treeviewer.Settings(scale=True)), path := tmp_path / "s.treeviewer")

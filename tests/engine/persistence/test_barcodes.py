@@ -87,7 +87,7 @@ def test_agrees_with_a_walk_from_each_tip(function):
 
 def test_a_fork_by_hand():
     assert bars_of(barcode(FORK)) == [(4, 3), (5, 0)]
-    assert bars_of(barcode(FORK, "path")) == [(4, 3), (7, 0)]
+    assert bars_of(barcode(FORK, "Path")) == [(4, 3), (7, 0)]
     assert bars_of(barcode(FORK, "height")) == [(3, 3), (4, 0)]
     assert bars_of(barcode(replace(FORK, radii=[5, 4, 3, 2, 3, 1]), "radius")) == [(1, 5), (2, 4)]
 

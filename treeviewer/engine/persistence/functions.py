@@ -74,9 +74,11 @@ def functions_of(trees: Sequence["Tree"]) -> list[Function]:
 
 
 def function_named(name: str, tree: "Tree") -> Function:
-    """One of the table, or else a numeric attribute of the tree's branches or points."""
-    if function := _found(name, tree):
-        return function
+    """One of the table, or else a numeric attribute of the tree's branches or points, in any letter case."""
+    alike = (own for own in (*FUNCTIONS, *tree.attributes, *tree.point_attributes) if own.casefold() == name.casefold())
+    for own in name, *alike:
+        if function := _found(own, tree):
+            return function
     lack = f"no numeric attribute {name!r}"
     if name in FUNCTIONS:
         needs = FUNCTIONS[name].needs

@@ -1,5 +1,6 @@
 """The barcodes of some trees, in words and rows."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -65,12 +66,12 @@ class TreeBarcodes:
         """What a reader of the numbers must know; often nothing."""
         pairs = list(zip(self.trees, self.bars, strict=True))
         filled = sum(bars.filled for bars in self.bars)
-        turned = [tree for tree in self.trees if tree.frame.aligned_to and self.function.directed]
+        frames = list(filter(None, dict.fromkeys(tree.frame.aligned_to for tree in self.trees)))
         scaled = [tree.name for tree, bars in pairs if tree.frame.scale != 1 and bars.unit]
         notes = [
             f"Values were missing on {counted(filled, 'branch', 'branches')}, and taken from nearer the root."
             * bool(filled),
-            *(f"The axes are those of {tree.frame.aligned_to}, after alignment." for tree in turned[:1]),
+            f"The axes are those of {some(frames)}, after alignment." * (bool(frames) and self.function.directed),
             f"Lengths are not true to size in {some(scaled)}, which alignment resized." * bool(scaled),
             f"The trees are in different units: {self.unit}." * (len({bars.unit for bars in self.bars}) > 1),
         ]
@@ -115,17 +116,21 @@ def tree_barcodes(trees: Sequence[Tree], function: str = "radial", *, falls: boo
 def prepared_for_barcodes(
     trees: list[Tree], function: str, settings: Settings, progress: Progress = unwatched
 ) -> list[Tree]:
-    """Cleaned as the settings say, aligned only for a function along an axis, and never resized."""
-    directed = function != LOOPS and any(function_named(function, tree).directed for tree in trees)
+    """Cleaned as the settings say, and never resized. For a function along an axis they may also be aligned, each
+    onto the first of its dimension and unit."""
+    align = settings.align and function != LOOPS and any(function_named(function, tree).directed for tree in trees)
     settings = replace(settings, scale=False, sort_children=False)
-    if directed and settings.align and len(trees) > 1:
-        compile_kernels(progress)
-        return settings.prepared(trees, progress)
-    prepared = []
-    for done, tree in enumerate(trees):
-        progress(done, len(trees))
-        prepared += settings.prepared([tree]) if tree.dimension else [tree]
-    return prepared
+    batches = defaultdict(list)
+    for place, tree in enumerate(trees):
+        if tree.dimension:
+            batches[(tree.dimension, tree.frame.unit) if align else place].append(place)
+    prepared = dict(enumerate(trees))
+    for done, places in enumerate(batches.values()):
+        progress(done, len(batches))
+        if len(places) > 1:
+            compile_kernels(progress)
+        prepared.update(zip(places, settings.prepared([trees[place] for place in places], progress), strict=True))
+    return list(prepared.values())
 
 
 def simplified_sentence(tree: Tree, bars: Barcode, threshold: float) -> str:
