@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-PAIRS = ("distance", "large", "playback", "startup")
+PAIRS = ("distance", "large", "playback", "startup", "barcodes")
 FILES = ("masks", "checking", "quality")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "plots")
 
