@@ -44,7 +44,7 @@ def _plot(result: CohortImages, title: str, values: Floats, limits: tuple[float,
         Axis(result.with_unit(f"{result.source.quantity} at birth")),
         Axis(result.with_unit("Birth − death" if grid.descending else "Death − birth")),
         title=title,
-        legend=ramp_legend(result.with_unit("Persistence a pixel"), image.extremes, image.stops),
+        legend=ramp_legend(result.with_unit("Persistence per pixel"), image.extremes, image.stops),
         note=f"{result.sentence} {result.headcount}",
         synthetic=result.synthetic,
     )

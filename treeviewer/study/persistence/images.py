@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviewer.engine.persistence.functions import function_named
+from treeviewer.engine.persistence.functions import LOOPS, function_named
 from treeviewer.engine.persistence.images import PIXELS, check_pixels, grid_for, persistence_image
 from treeviewer.engine.persistence.images_testing import pixel_slopes, pixel_tests
 from treeviewer.model.errors import TreeviewerError
@@ -16,7 +16,7 @@ from treeviewer.study.groups.given import Values, cohort_with
 from treeviewer.study.groups.question import Question, about_groups, about_number
 from treeviewer.study.persistence.barcodes import tree_barcodes
 from treeviewer.study.persistence.images_result import CohortImages, Contrast, Source
-from treeviewer.study.persistence.loops import LOOPS, tree_loops
+from treeviewer.study.persistence.loops import tree_loops
 
 
 def images_of(

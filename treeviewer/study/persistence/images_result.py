@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.images import Grid
 from treeviewer.engine.persistence.images_testing import LEAST_SHARE
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
@@ -15,7 +16,7 @@ from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.groups.effects import ALPHA, p_text
 from treeviewer.study.groups.question import Question
 from treeviewer.study.persistence.barcodes import TreeBarcodes
-from treeviewer.study.persistence.loops import LOOPS, TreeLoops
+from treeviewer.study.persistence.loops import TreeLoops
 
 Source = TreeBarcodes | TreeLoops
 
@@ -85,7 +86,7 @@ class CohortImages(CohortResult):
     @property
     def sentence(self) -> str:
         if not self.contrast:
-            return f"The {self.features} have most of their persistence {self._place(self.mean)}."
+            return f"The mean image of the {self.features} is brightest {self._place(self.mean)}."
         question, p = self.contrast.question, self.p
         if question.circular:
             return "These groups were drawn from the trees' shapes, so their images are shown and not tested."

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.loops import Loops, default_spacing, loops
+from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -13,20 +15,17 @@ from treeviewer.model.wording import counted
 from treeviewer.runtime.memo import Memo
 from treeviewer.runtime.parallel import in_parallel
 
-LOOPS = "loops"
-"""Stands for the loops wherever the name of a function is asked for."""
-QUANTITY = "Width"
+_MOST_REFINING = 1.5
 _remembered = Memo()
 
 
 def loops_of(trees: Sequence[Tree], progress: Progress = unwatched) -> list[Loops]:
-    """Loops that can be compared: the trees that share a unit share a spacing, the widest of their defaults."""
+    """Loops that can be compared: the trees that share a unit share a spacing."""
 
     def compute() -> list[Loops]:
-        spacings: dict[str, float] = {}
-        defaults = in_parallel(default_spacing, trees, lambda *_: progress(0, len(trees)))
-        for tree, default in zip(trees, defaults, strict=True):
-            spacings[tree.frame.unit] = max(default, spacings.get(tree.frame.unit, 0))
+        defaults = np.array(in_parallel(default_spacing, trees, lambda *_: progress(0, len(trees))))
+        units = np.array([tree.frame.unit for tree in trees])
+        spacings = {unit: _shared(defaults[units == unit]) for unit in set(units)}
         return in_parallel(
             lambda tree, own: loops(tree, spacing=spacings[tree.frame.unit], progress=own), trees, progress
         )
@@ -62,7 +61,7 @@ class TreeLoops:
 
     trees: Sequence[Tree]
     bars: Sequence[Loops]
-    quantity = QUANTITY
+    quantity = "Width"
 
     @property
     def unit(self) -> str:
@@ -119,6 +118,11 @@ def tree_loops(trees: Sequence[Tree], progress: Progress = unwatched) -> TreeLoo
     if not trees:
         raise TreeviewerError("There is no tree to find loops in.")
     return TreeLoops(trees, loops_of(trees, progress))
+
+
+def _shared(defaults: Floats) -> float:
+    """The median, unless that would be too slow for the largest tree."""
+    return float(max(np.median(defaults), defaults.max() / _MOST_REFINING))
 
 
 def _details(found: Loops, loop: int) -> list[object]:

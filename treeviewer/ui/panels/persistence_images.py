@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from treeviewer.engine.persistence.functions import functions_of
+from treeviewer.engine.persistence.functions import LOOPS, functions_of
 from treeviewer.engine.persistence.images import LEAST_PIXELS, MOST_PIXELS, PIXELS
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.plots.description import Plot
@@ -13,7 +13,6 @@ from treeviewer.study.cohort import Cohort
 from treeviewer.study.groups.question import reference_first
 from treeviewer.study.persistence.images import images_of
 from treeviewer.study.persistence.images_result import CohortImages
-from treeviewer.study.persistence.loops import LOOPS
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import AnalysisPanel, Report
 from treeviewer.ui.panels.groups_options import add_options, offer_options
