@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from treeviewer.model.arrays import Floats
 from treeviewer.model.repairs import Repair
-from treeviewer.model.topology import concatenated_ranges
 from treeviewer.render.annotations import Mark, Ring
 from treeviewer.render.camera import Camera, Size
+from treeviewer.render.dots import coverage, line_dots
 from treeviewer.render.stage import Role, Stage
 from treeviewer.render.theme import Theme
 
 _A_CROWD, _MOST_RINGS = 40, 400
-_MOST_DOTS = 300_000  # past this, lines are drawn dotted
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +49,7 @@ class RepairMarks:
     def coverage(self, camera: Camera, size: Size) -> NDArray[np.uint8]:
         """(rows, columns) How much of each pixel the lines cover, from 0 to 255."""
         ends = camera.project(self.lines.reshape(-1, 3), size)[:, :2]
-        starts, moves = _clipped(ends[::2], ends[1::2] - ends[::2], size)
-        lengths = np.hypot(*moves.T)
-        counts = (lengths * min(1.5, _MOST_DOTS / max(lengths.sum(), 1))).astype(np.int64) + 1
-        shares = (concatenated_ranges(np.zeros_like(counts), counts) + 0.5) / np.repeat(counts, counts)
-        columns, rows = (
-            (np.repeat(starts[:, axis], counts) + shares * np.repeat(moves[:, axis], counts)).astype(np.int64)
-            for axis in range(2)
-        )
-        hits = np.zeros((size[1] + 2, size[0] + 2), np.uint8)
-        hits[rows.clip(0, size[1] - 1) + 1, columns.clip(0, size[0] - 1) + 1] = 1
-        hits = hits[:-2] + 2 * hits[1:-1] + hits[2:]
-        hits = hits[:, :-2] + 2 * hits[:, 1:-1] + hits[:, 2:]
-        return hits.clip(max=3) * np.uint8(85) if self.strong else hits.clip(max=8) * np.uint8(24)
+        return coverage(line_dots(ends[::2], ends[1::2], size)[0], size, strong=self.strong)
 
 
 def stops(repair: Repair) -> Sequence[Floats]:
@@ -70,13 +57,3 @@ def stops(repair: Repair) -> Sequence[Floats]:
     if len(repair.places):
         return repair.places[:, None]  # type: ignore[return-value]
     return [repair.lines.reshape(-1, 3)] if len(repair.lines) else []
-
-
-def _clipped(starts: Floats, moves: Floats, size: Size) -> tuple[Floats, Floats]:
-    """The parts of segments that lie in the view."""
-    safe = np.where(np.abs(moves) < 1e-9, 1e-9, moves)
-    low, high = -starts / safe, (size - starts) / safe
-    first = np.maximum(np.maximum(*np.minimum(low, high).T), 0)
-    last = np.minimum(np.minimum(*np.maximum(low, high).T), 1)
-    seen = first <= last
-    return (starts + first[:, None] * moves)[seen], ((last - first)[:, None] * moves)[seen]

@@ -26,7 +26,6 @@ from treeviewer.ui.job_bar import JobBar
 from treeviewer.ui.jobs import Jobs
 from treeviewer.ui.keeping import Keeper
 from treeviewer.ui.opening import Opener
-from treeviewer.ui.panels.tabs import PAIR
 from treeviewer.ui.staging import Staging
 from treeviewer.ui.style import apply_theme, icon
 from treeviewer.ui.timeline import Player
@@ -235,7 +234,7 @@ class MainWindow(QMainWindow):
         self.workspace.replaced.connect(self.banner.clear)
         self.workspace.replaced.connect(self.job_bar.clearMessage)
         for signal in (self.analyses.changed, self.analyses.tab_changed):
-            signal.connect(lambda: self.staging.set_cohort(None if self.analyses.tab is PAIR else self.analyses.cohort))
+            signal.connect(lambda: self.staging.set_cohort(self.analyses.cohort if self.analyses.tab.pooled else None))
         self.jobs.started.connect(self.banner.retract)
         self.jobs.failed.connect(self.banner.warn)
         for signal in (self.player.moved, self.staging.exhibit_changing):

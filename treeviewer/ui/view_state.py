@@ -9,6 +9,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QTimer, QVariantAnimation, Sig
 from treeviewer.model.arrays import Floats
 from treeviewer.model.repairs import Repair
 from treeviewer.render.camera import Camera
+from treeviewer.render.glow import Glow
 from treeviewer.render.repair_marks import RepairMarks
 from treeviewer.render.stage import Role, Stage
 from treeviewer.render.theme import DARK, Theme
@@ -24,6 +25,8 @@ class ViewState(QObject):
     """Anything but the time."""
     time_changed = Signal()
     picked = Signal()
+    lit = Signal()
+    """The glows, or what is doomed."""
     staged = Signal()
     """Other trees are shown, not just other colours."""
 
@@ -39,6 +42,10 @@ class ViewState(QObject):
         """Where the tree that is being checked was clicked, in its own coordinates."""
         self.preview: RepairMarks | None = None
         """What an edit would do. Other marks make way for it."""
+        self.glows: dict[str, Glow] = {}
+        """What a panel lights, by its reason."""
+        self.doomed: Glow | None = None
+        """What a panel's edit would remove."""
         self.source_shown = True
         self.true_radii = False
         """Tubes keep their radius inside a source, where they are otherwise thinned."""
@@ -64,6 +71,7 @@ class ViewState(QObject):
         if not (before and stage and before.figures is stage.figures):
             self._flight.stop()
             self.hovered, self.pinned, self.repair_marks, self.preview = {}, {}, {}, None
+            self.glows, self.doomed = {}, None
             kept = (
                 _camera_across_edit(self.camera, before, stage) if edited and self.camera and before and stage else None
             )
@@ -94,6 +102,16 @@ class ViewState(QObject):
     def show_preview(self, change: Repair | None) -> None:
         self.preview = RepairMarks.of(self.stage, Role.A, [change], strong=True) if self.stage and change else None
         self.changed.emit()
+
+    def light(self, reason: str, glow: Glow | None) -> None:
+        """Until the stage changes."""
+        if self.glows.pop(reason, None) or glow:
+            self.glows |= {reason: glow} if glow else {}
+            self.lit.emit()
+
+    def doom(self, glow: Glow | None) -> None:
+        self.doomed = glow
+        self.lit.emit()
 
     def restore_camera(self, camera: Camera) -> None:
         self.camera, self._turned, self._close_up = camera, True, True

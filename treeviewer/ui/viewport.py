@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from treeviewer.model.arrays import in_space
@@ -14,6 +14,7 @@ from treeviewer.render.canvas import Canvas
 from treeviewer.render.picking import strand_at
 from treeviewer.render.stage import Layer, Role, Stage
 from treeviewer.render.tubes import AT_REST, IN_MOTION
+from treeviewer.ui.highlights import Highlights
 from treeviewer.ui.painting import paint_coverage, paint_marks
 from treeviewer.ui.view_state import ViewState
 
@@ -35,6 +36,7 @@ class Viewport(QWidget):
         self._state, self._canvas, self._main = state, canvas, main
         self._margin = 1.0 if main else 1.18
         self._image, self._image_key = QImage(), object()
+        self._highlights = Highlights(state)
         self._figures: object = None
         self._slow_frames = 0
         self._pressed_at: QPointF | None = None
@@ -44,6 +46,7 @@ class Viewport(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         state.changed.connect(self.update)
+        state.lit.connect(self.update)
         if main:
             state.time_changed.connect(self.update)
 
@@ -75,7 +78,7 @@ class Viewport(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.rect(), self._rendered(state.stage, camera, layers))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_highlights(painter, camera, layers)
+            self._highlights.paint(painter, layers, camera, self._size)
             roles = [layer.role for layer in layers]
             self._paint_repairs(painter, camera, roles)
             marks = view_marks(
@@ -134,24 +137,6 @@ class Viewport(QWidget):
                 if len(marks.lines):
                     paint_coverage(painter, marks.coverage(camera, self._size), marks.colour(theme))
                 paint_marks(painter, marks.rings(camera, self._size, theme))
-
-    def _paint_highlights(self, painter: QPainter, camera: Camera, layers: list[Layer]) -> None:
-        """Painted over the picture, a highlight needs no new render, and shows even behind other branches."""
-        state = self._state
-        for layer in layers:
-            for strand in {strands[layer.role] for strands in (state.pinned, state.hovered) if layer.role in strands}:
-                samples = slice(*layer.figure.offsets[strand : strand + 2])
-                points, radii = layer.figure.pose(state.t * layer.figure.moves)
-                curve = QPolygonF([QPointF(x, y) for x, y, _ in camera.project(points[samples], self._size).tolist()])
-                width = 2 * float(np.mean(radii[samples])) * camera.pixels_per_unit(self._size)
-                for opacity, thickness in ((110, width + 8), (255, min(max(width / 2, 2.5), 6))):
-                    colour = QColor(state.theme.highlight)
-                    colour.setAlpha(opacity)
-                    pen = QPen(
-                        colour, thickness, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-                    )
-                    painter.setPen(pen)
-                    painter.drawPolyline(curve)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._pointer = event.position()

@@ -6,8 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from treeviewer.model.errors import TreeviewerError
-from treeviewer.study.cohort import Cohort
-from treeviewer.ui.jobs import Job, Jobs, prepare_shown
+from treeviewer.ui.jobs import Job, Jobs
 from treeviewer.ui.plots.view import load_drawing, set_up_drawing
 
 _LOADED, _FINISHED = object(), object()
@@ -31,12 +30,11 @@ class Computation(QObject):
         jobs.changed.connect(self._follow)
         jobs.progressed.connect(self._follow)
 
-    def start(self, title: str, cohort: Cohort, analyse: Callable[[Job], Iterator[object]]) -> None:
+    def start(self, title: str, analyse: Callable[[Job], Iterator[object]]) -> None:
         def work(job: Job) -> Iterator[object]:
             try:
                 load_drawing()
                 yield _LOADED
-                prepare_shown(cohort, job)
                 yield from analyse(job)
                 yield _FINISHED
             except TreeviewerError as error:

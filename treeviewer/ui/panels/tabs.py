@@ -6,6 +6,8 @@ from typing import NamedTuple
 class Tab(NamedTuple):
     title: str
     purpose: str
+    pooled: bool = True
+    """While it is open, a pair is shown as the cohort was aligned."""
 
     @property
     def module(self) -> str:
@@ -21,7 +23,7 @@ class Tab(NamedTuple):
         return f"tab {self.title}"
 
 
-PAIR = Tab("Pair", "How A turns into B.")
+PAIR = Tab("Pair", "How A turns into B.", pooled=False)
 TABS = (
     PAIR,
     Tab("Distances", "How far each tree lies from every other."),
@@ -29,4 +31,5 @@ TABS = (
     Tab("Mean", "The average tree."),
     Tab("Variation", "How the trees vary, and how they change with a covariate."),
     Tab("Groups", "Whether groups differ, and in which branches."),
+    Tab("Persistence", "Which pieces of a tree stand out, and which are mere twigs.", pooled=False),
 )

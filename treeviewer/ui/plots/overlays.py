@@ -1,17 +1,21 @@
 """What is painted beside a plot's picture and over it: the legend, highlights, pins and the card at the pointer."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
 from treeviewer.render.colouring import Legend
+from treeviewer.render.dots import coverage, line_dots
 from treeviewer.render.plots.description import Points, Segments
 from treeviewer.render.plots.layout import colour_of, key_entries, point_size
 from treeviewer.render.theme import DARK, Theme
-from treeviewer.ui.plots.targets import Target
+from treeviewer.ui.painting import paint_coverage
+from treeviewer.ui.plots.stamps import paint_discs
+from treeviewer.ui.plots.targets import Target, Targets
 
+_CROWD = 200
 _EDGE = 10
 _SWATCH = 14
 _CARD_WIDTH = 220
@@ -71,6 +75,22 @@ def paint_highlight(painter: QPainter, target: Target, colour: str) -> None:
             painter.drawLine(target.diagonal)
         case _:
             painter.drawRect(QRectF(target.diagonal.p1(), target.diagonal.p2()).normalized() + QMarginsF(1, 1, 1, 1))
+
+
+def paint_highlights(painter: QPainter, targets: Targets, ids: Collection[Hashable], box: QRectF, colour: str) -> None:
+    """Qt would be slow to draw a crowd of rings or lines one by one, so numpy does."""
+    painter.save()
+    painter.setClipRect(box.adjusted(-6, -6, 6, 6))
+    for target in targets.having(ids) if len(ids) <= _CROWD else targets.cells(ids):
+        paint_highlight(painter, target, colour)
+    for mark, places, parts in targets.parts_of(ids) if len(ids) > _CROWD else ():
+        if isinstance(mark, Points):
+            radius = point_size(mark) / 2 + 2.5
+            paint_discs(painter, places[parts, :2], box, colour, radius, radius - 1.5)
+        else:
+            size = round(box.right()), round(box.bottom())
+            paint_coverage(painter, coverage(line_dots(places[parts, :2], places[parts, 2:], size)[0], size), colour)
+    painter.restore()
 
 
 def paint_pin(painter: QPainter, pin: Pin, place: QPointF, theme: Theme) -> None:

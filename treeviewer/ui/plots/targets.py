@@ -1,6 +1,7 @@
 """Where on the screen the parts of a plot lie, and which one is under the pointer."""
 
 from collections.abc import Collection, Hashable, Iterator
+from functools import cached_property
 from math import floor
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPolygonF, QTransform
 
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.render.plots.description import Bars, Image, Plot, Points, Segments
 from treeviewer.render.plots.layout import corners
 
@@ -41,26 +42,43 @@ class Targets:
                 part = len(gaps) - 1 - int(np.nanargmin(gaps[::-1]))
                 best, least = _target(mark, places, part), gaps[part]
         cells = [seen.inverted()[0].map(place) for _, seen in self._images]
-        return best or next(self._cells([(floor(cell.y()), floor(cell.x())) for cell in cells]), None)
+        return best or next(self.cells([(floor(cell.y()), floor(cell.x())) for cell in cells]), None)
 
     def having(self, ids: Collection[Hashable]) -> Iterator[Target]:
-        if ids:
-            for mark, places in self._marks:
-                parts = [part for part, own in enumerate(() if mark.ids is None else mark.ids) if own in ids]
-                yield from (_target(mark, places, part) for part in parts if np.isfinite(places[part]).all())
-            yield from self._cells(ids)
+        for mark, places, parts in self.parts_of(ids):
+            yield from (_target(mark, places, part) for part in parts.tolist())
+        yield from self.cells(ids)
+
+    def parts_of(self, ids: Collection[Hashable]) -> Iterator[tuple[Points | Segments | Bars, Floats, Ints]]:
+        """Each mark that has any of these, the corners of all its parts on the screen, and the parts that they are."""
+        for (mark, places), index in zip(self._marks, self._indices, strict=True) if ids else ():
+            parts = np.array([part for own in ids for part in index.get(own, ())], np.int64)
+            if len(parts := parts[np.isfinite(places[parts]).all(axis=1)]):
+                yield mark, places, parts
 
     def inside(self, outline: QPolygonF) -> list[Hashable]:
         """The ids of points."""
-        return [
-            own
-            for mark, places in self._marks
-            if isinstance(mark, Points) and mark.ids is not None
-            for own, (x, y) in zip(mark.ids, places[:, :2].tolist(), strict=True)
-            if outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill)
-        ]
+        found: list[Hashable] = []
+        left, top, right, bottom = outline.boundingRect().getCoords()
+        for mark, places in self._marks:
+            if isinstance(mark, Points) and mark.ids is not None:
+                near = ((places[:, :2] >= (left, top)) & (places[:, :2] <= (right, bottom))).all(axis=1)
+                found += [
+                    mark.ids[part]
+                    for part, (x, y) in zip(np.flatnonzero(near).tolist(), places[near, :2].tolist(), strict=True)
+                    if outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill)
+                ]
+        return found
 
-    def _cells(self, ids: Collection[Hashable]) -> Iterator[Target]:
+    @cached_property
+    def _indices(self) -> list[dict[Hashable, list[int]]]:
+        indices: list[dict[Hashable, list[int]]] = [{} for _ in self._marks]
+        for index, (mark, _) in zip(indices, self._marks, strict=True):
+            for part, own in enumerate(() if mark.ids is None else mark.ids):
+                index.setdefault(own, []).append(part)
+        return indices
+
+    def cells(self, ids: Collection[Hashable]) -> Iterator[Target]:
         for image, seen in self._images:
             rows, columns = np.shape(image.values)
             for own in ids:

@@ -32,7 +32,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from treeviewer.render.plots.description import Image, Plot, Points
 from treeviewer.render.plots.layout import Span, colour_of, corners, point_size, spans
 from treeviewer.render.theme import DARK, Theme
-from treeviewer.ui.plots.overlays import Pin, key_height, paint_card, paint_highlight, paint_key, paint_pin
+from treeviewer.ui.plots.overlays import (
+    Pin,
+    key_height,
+    paint_card,
+    paint_highlight,
+    paint_highlights,
+    paint_key,
+    paint_pin,
+)
 from treeviewer.ui.plots.rules import Rules
 from treeviewer.ui.plots.stamps import paint_discs
 from treeviewer.ui.plots.targets import Target, Targets, on_screen
@@ -64,6 +72,8 @@ class PlotView(QWidget):
     clicked = Signal(object)
     right_clicked = Signal(object)
     """Or clicked with Shift or Ctrl held."""
+    missed = Signal()
+    """A click on nothing."""
     joined = Signal(object, object)
     """The ids at the two ends of a straight drag, if `lasso` is on."""
     lassoed = Signal(object)
@@ -180,9 +190,7 @@ class PlotView(QWidget):
                 if self.under_pointer.label:
                     paint_card(painter, self.under_pointer.label, self.preview, self._pointer, self.rect(), theme)
             else:
-                for target in targets.having(self.pointed_out):
-                    if picture.box.adjusted(-4, -4, 4, 4).contains(target.diagonal.center()):
-                        paint_highlight(painter, target, theme.text)
+                paint_highlights(painter, targets, self.pointed_out, picture.box, theme.text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._held = self._rule_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
@@ -218,6 +226,8 @@ class PlotView(QWidget):
         elif (target := self._at(event.position())) and target.id is not None:
             plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
             (self.clicked if plain else self.right_clicked).emit(target.id)
+        else:
+            self.missed.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
@@ -264,9 +274,7 @@ class PlotView(QWidget):
             if self.plot.legend:
                 top = round(picture.pixels.deviceIndependentSize().height())
                 paint_key(painter, self.plot.legend, top, self.width(), theme)
-            painter.setClipRect(picture.box.adjusted(-6, -6, 6, 6))
-            for target in targets.having(self.highlighted):
-                paint_highlight(painter, target, theme.highlight)
+            paint_highlights(painter, targets, self.highlighted, picture.box, theme.highlight)
         return backdrop
 
     def _at(self, place: QPointF) -> Target | None:

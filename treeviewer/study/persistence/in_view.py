@@ -1,0 +1,135 @@
+"""The diagram of one tree, or those of a pair with their matching, in words for someone who is new to persistence."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+import numpy as np
+
+from treeviewer.engine.persistence.barcodes import Barcode
+from treeviewer.engine.persistence.matching import Matching, match
+from treeviewer.engine.persistence.simplifying import removed_branches, without_pieces
+from treeviewer.model.arrays import Ints
+from treeviewer.model.edits.unprepared import stored_branches
+from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted, measured
+from treeviewer.runtime.compiling import compile_kernels
+from treeviewer.study.persistence.barcodes import TreeBarcodes, tree_barcodes
+from treeviewer.study.persistence.loops import LOOPS, TreeLoops, tree_loops
+
+
+@dataclass(frozen=True)
+class Distance:
+    title: str
+    order: float
+    total: str
+    """What it makes of the moves."""
+    plainly: str
+
+
+DISTANCES = {
+    "wasserstein": Distance("Wasserstein", 1, "sum of the moves", "{} in all"),
+    "wasserstein-2": Distance(
+        "2-Wasserstein", 2, "root of the sum of the squared moves", "{} as a root sum of squares"
+    ),
+    "bottleneck": Distance("bottleneck", inf, "longest move", "no move over {}"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Diagrams:
+    found: TreeBarcodes | TreeLoops
+    distance: Distance
+    matching: Matching | None = None
+    unmatched: str = ""
+    """Why a pair has no matching."""
+
+    def sentence(self, *, bars: bool = False) -> str:
+        """About the diagram, or else the barcode."""
+        found, part = self.found, "bar" if bars else "point"
+        if isinstance(found, TreeLoops):
+            noun, lasting = "loop", "Long bars" if bars else "Points far from the diagonal"
+            what = (
+                f"Each {part} is a place where branches nearly form a ring: born at the width of its gap, it dies at "
+                f"about the width of the ring. {lasting} are wide and well closed."
+            )
+        else:
+            noun, lasting = "piece", "the longer its bar" if bars else "the farther it lies from the diagonal"
+            what = (
+                f"Each {part} is a piece of the tree, born at a tip and dying at the fork where it joins a more "
+                f"prominent one. The more its {found.function.words} changes on the way, {lasting}."
+            )
+        if len(found.bars) == 1:
+            longest = self._amount(float(found.bars[0].persistences.max(initial=0)))
+            most = f", and the greatest span is {longest}" * bool(len(found.bars[0]))
+            return f"{what} This tree has {counted(len(found.bars[0]), noun)}{most}."
+        counts = f"A has {counted(len(found.bars[0]), noun)} and B {len(found.bars[1]):,}"
+        if not self.matching:
+            return f"{what} {counts}."
+        moves = self.distance.plainly.format(self._amount(self.matching.distance))
+        return f"{what} {counts}; turning A's into B's takes {moves} (the {self.distance.title} distance)."
+
+    @property
+    def account(self) -> str:
+        return f"{self.unmatched} {self.found.account}".strip()
+
+    @property
+    def method(self) -> str:
+        return self.found.method + bool(self.matching) * (
+            f" The two diagrams were compared by the exact {self.distance.title} distance: the least possible "
+            f"{self.distance.total} when their points are matched to each other or to the diagonal, with the L∞ norm "
+            "in the plane."
+        )
+
+    def partners(self, side: int) -> Ints:
+        """For each feature of A (0) or B (1), the one that it is matched to, or -1."""
+        partners = np.full(len(self.found.bars[side]) + 1, -1)
+        if self.matching:
+            partners[self.matching.pairs[:, side]] = self.matching.pairs[:, 1 - side]
+        return partners[:-1]
+
+    def rows(self) -> list[list[object]]:
+        """Each feature and where it is. With a matching, also its partner, which is empty for the diagonal."""
+        headings, *rows = self.found.rows(details=True)
+        if not self.matching:
+            return [headings, *rows]
+        more: list[list[object]] = []
+        for side, own in enumerate(self.found.bars):
+            others = [*self.found.bars[1 - side].points.tolist(), [None, None]]
+            more += (others[partner] for partner in self.partners(side)[np.argsort(-own.persistences, kind="stable")])
+        return [
+            [*headings, "partner_birth", "partner_death"],
+            *(row + own for row, own in zip(rows, more, strict=True)),
+        ]
+
+    def _amount(self, value: float) -> str:
+        return measured(value, self.found.unit).strip()
+
+
+def diagrams_of(
+    trees: Sequence[Tree], function: str, distance: str, progress: Progress = unwatched
+) -> Iterator[Diagrams]:
+    """Of one tree or two, as they are given. A pair's come again with their matching, which can take much longer."""
+    found = tree_loops(trees, progress) if function == LOOPS else tree_barcodes(trees, function)
+    for loops in found.bars if isinstance(found, TreeLoops) else ():
+        loops.places  # noqa: B018  (found now, so that pointing at one does not wait)
+    first = Diagrams(found, DISTANCES[distance])
+    if len({tree.frame.unit for tree in trees}) > 1:
+        yield replace(first, unmatched="The points are not matched.")
+        return
+    yield first
+    if len(trees) == 2:
+        compile_kernels(progress, "engine.persistence")
+        try:
+            matching = match(found.bars[0], found.bars[1], first.distance.order, progress=progress)
+        except TreeviewerError as error:
+            yield replace(first, unmatched=str(error))
+        else:
+            yield replace(first, matching=matching)
+
+
+def simplified_as_shown(stored: Tree, shown: Tree, bars: Barcode, threshold: float) -> Tree:
+    """The stored tree without the pieces that the threshold takes from the one in view, which was prepared from it."""
+    return without_pieces(stored, stored_branches(stored, shown, removed_branches(bars, threshold)), bars, threshold)

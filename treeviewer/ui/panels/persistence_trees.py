@@ -1,0 +1,123 @@
+"""The diagram or barcode of the trees in view. It needs no cohort."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from treeviewer.engine.persistence.functions import functions_of
+from treeviewer.model.tree import Tree
+from treeviewer.model.wording import capitalised
+from treeviewer.render.plots.description import Plot
+from treeviewer.render.plots.persistence import Series, barcode_plot, diagram_plot
+from treeviewer.render.theme import COLOUR_A, COLOUR_B
+from treeviewer.study.persistence.in_view import DISTANCES, Diagrams, diagrams_of
+from treeviewer.study.persistence.loops import LOOPS
+from treeviewer.ui.panels.persistence_brush import Brush
+from treeviewer.ui.panels.persistence_morph import MovingDiagram
+from treeviewer.ui.panels.persistence_threshold import Threshold
+from treeviewer.ui.panels.report import Report
+from treeviewer.ui.panels.result import ResultPanel
+from treeviewer.ui.workspace import Mode
+
+DIAGRAM, BARCODE = "Diagram", "Barcode"
+_PREPARED = "The trees are those in view, as the Pair tab prepared them."
+
+
+class _Request(NamedTuple):
+    trees: tuple[Tree, ...]
+    options: dict[str, Any]
+    idle: str
+    """What to say without trees."""
+
+
+class TreesPage(ResultPanel[Diagrams]):
+    tab = "Persistence"
+
+    def build(self) -> None:
+        self._as_bars = False
+        self.options.add_choice("function", "Of", top=True, tip="What is measured along the tree.")
+        titles = {name: capitalised(own.title) for name, own in DISTANCES.items()}
+        self.options.add_choice("distance", "Distance", titles, tip="How the moves from A's points to B's add up.")
+        self.options.add_switch("matching", "Draw the matching", True, display=True)
+        self.options.add_switch("morph", "Draw the morph's diagram", True, display=True)
+        self.plot = self.add_plot(shape=0.66, lasso=True)
+        self.brush, self.moving = Brush(self.plot, self.host.state), MovingDiagram(self.plot, self.host.state)
+        self.threshold = self.add(Threshold(self.host, self.options, self.plot))
+        self._appeared.connect(self.options.recall)  # the cohort's page may have changed them
+        self._left.connect(self._let_go)
+        self.host.staging.changed.connect(self.refresh)
+        self.host.jobs.changed.connect(self.refresh)
+
+    def show_bars(self, bars: bool) -> None:
+        if bars != self._as_bars:
+            self._as_bars = bars
+            self._follow_options()
+
+    def refresh(self) -> None:
+        trees = self._trees_in_view()
+        loops = {LOOPS: "Loops"} if trees and all(tree.dimension for tree in trees) else {}
+        if self._asked is None or trees != self._asked.trees:
+            self.options.offer(
+                "function", {own.name: own.title for own in functions_of(trees)} | loops if trees else {}
+            )
+        busy = self.host.jobs.channels("demo", "open", "stage")
+        idle = "" if trees else "Waiting for the trees…" if busy else "Pick a tree in the list: click A beside it."
+        if (asked := _Request(trees, self.options.of_analysis, idle)) == self._asked:
+            return
+        self._asked = asked  # stopping and starting a job leads back here
+        self._computation.stop()
+        self._withdraw(idle)
+        if trees:
+            function, distance = asked.options["function"], asked.options["distance"]
+            title = "Finding the loops" if function == LOOPS else "Finding the diagram"
+            self._computation.start(title, lambda job: diagrams_of(trees, function, distance, job.progress))
+
+    def present(self, result: Diagrams) -> Report:
+        found, stage = result.found, self.host.state.stage
+        assert stage
+        for name in ("distance", "matching", "morph"):
+            self.options.set_shown(name, stage.is_pair)
+        self.threshold.follow(result, rows=self._as_bars)
+        series = [
+            Series(bars, f"{side}: {tree.name}", colour, kept=kept)
+            for side, colour, tree, bars, kept in zip(
+                "AB", (COLOUR_A, COLOUR_B), found.trees, found.bars, self.threshold.kept() or (None, None), strict=False
+            )
+        ]
+        plots = partial(_plots, result, series, self.options["matching"])
+        plot = plots(self.threshold.value, [self._as_bars])[0]
+        moves = self.moving.follow(found if self.options["morph"] and not self._as_bars else None)
+        if moves and (key := plot.legend):
+            plot = replace(plot, legend=replace(key, labels=(*key.labels, "the morph"), colours=(*key.colours, "text")))
+        self.plot.show_plot(plot)
+        self.brush.follow(result)
+        self.threshold.preview()
+        method = f"{result.method} {_PREPARED * bool(stage.path)}".strip()
+        figure = partial(plots, self.threshold.value or None, [False, True])
+        return Report(result.sentence(bars=self._as_bars), result.account, method, figure, result.rows, "persistence")
+
+    def forget(self) -> None:
+        self.brush.follow(None)
+        self.moving.follow(None)
+        self.threshold.follow(None)
+
+    def _trees_in_view(self) -> tuple[Tree, ...]:
+        """Not those that only stand in while their geodesic is found."""
+        stage = self.host.state.stage
+        if not (self._shown and stage and self.workspace.mode is Mode.COMPARE) or stage.exhibit or stage.is_check:
+            return ()
+        return stage.trees if stage.is_complete or not self.host.jobs.channels("stage") else ()
+
+    def _let_go(self) -> None:
+        self._asked = None
+        self._withdraw("")
+
+
+def _plots(
+    result: Diagrams, series: list[Series], matched: bool, threshold: float | None, as_bars: list[bool]
+) -> list[Plot]:
+    found, pairs = result.found, result.matching.pairs if result.matching and matched else None
+    makers = (barcode_plot if bars else partial(diagram_plot, pairs=pairs) for bars in as_bars)
+    about: dict[str, Any] = {"note": f"{result.sentence()} {found.caveats}", "synthetic": found.synthetic}
+    title = " and ".join(tree.name for tree in found.trees)
+    return [make(series, found.quantity, found.unit, threshold=threshold, title=title, **about) for make in makers]
