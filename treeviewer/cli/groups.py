@@ -48,13 +48,18 @@ def compare(
 ) -> None:
     """Test whether, and in which branches, groups of trees differ, or whether shape goes with a number."""
 
+    from treeviewer.engine.spaces.metrics import metric_named
+    from treeviewer.formats.tables.writing import write_rows
     from treeviewer.render.plots.export import save_plot
     from treeviewer.render.plots.groups import comparison_plots
     from treeviewer.study.groups import associate, compare_groups, is_quantity
+    from treeviewer.study.groups.sentences import unmatched
 
     if painted and painted.suffix.lower() != ".vtp":
         raise FileError(painted, "the painted mean is saved as .vtp, which keeps its attributes.")
     cohort = open_cohort([output, branches], figure, painted, morph)
+    if (branches or painted) and not metric_named(cohort.settings.metric).has_geodesic:
+        raise TreeviewerError(unmatched(cohort.settings.metric))
     options = {name: value for name, value in given.items() if value is not None}
     options["persons"] = cohort.columns[cohort.heading(person)] if person else None
     number = by if by and not (groups or classes) and is_quantity(cohort, by) else None
@@ -69,8 +74,10 @@ def compare(
     report(result, _lines(result), as_json, output)
     if figure:
         save_plot(list(comparison_plots(result).values()), figure)
-    if branches or painted:
-        _write_branches(result, branches, painted)
+    if result.branches and branches:
+        write_rows(result.branches.rows(), branches)
+    if result.branches and painted:
+        save_derived(result.branches.tree, painted)
     if morph:
         _film(result, morph)
 
@@ -80,17 +87,6 @@ def _lines(result: "Comparison") -> list[str]:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
     return [result.sentence, *result.details, result.account, "", *lines]
-
-
-def _write_branches(result: "Comparison", table: Path | None, painted: Path | None) -> None:
-    from treeviewer.formats.tables.writing import write_rows
-
-    if result.branches is None:
-        raise TreeviewerError("This metric matches no branches, so there are none to write.")
-    if table:
-        write_rows(result.branches.rows(), table)
-    if painted:
-        save_derived(result.branches.tree, painted)
 
 
 def _film(result: "Comparison", target: Path) -> None:

@@ -64,7 +64,10 @@ def embed(
     colour: str | None,
     **choices: Any,
 ) -> None:
-    """Give each tree a point, with distances close to those between the trees, and say how well that works."""
+    """Give each tree a point, with distances close to those between the trees, and say how well that works.
+
+    The column of --colour is also tested: does shape go with it, under the chosen metric?
+    """
     given = click.get_current_context().get_parameter_source
     for name in ("expansion", "neighbours"):
         if choices["method"] != "agglomerative" and given(name) is click.core.ParameterSource.COMMANDLINE:
@@ -76,20 +79,21 @@ def embed(
     from treeviewer.study.clusters import clusters_of
     from treeviewer.study.maps import map_of
 
+    column = heading if colour else cohort.group_column
     with progress_bar("Mapping") as progress:
-        result = map_of(cohort, progress, **choices)
+        result = map_of(cohort, progress, test=column, **choices)
 
     def the_map() -> "Plot":
         from treeviewer.render.plots.map_guests import with_guests
-        from treeviewer.study.map_guests import guests_of
+        from treeviewer.study.map_guests import groups_by, guests_of
 
         with progress_bar("Drawing") as progress:
             clusters = clusters_of(cohort, progress, seed=choices["seed"]) if colour and not heading else None
-            groups = cohort.levels(cohort.group_column) if cohort.group_column else None
+            groups = groups_by(cohort, clusters or column)
             guests = list(guests_of(result, groups=groups, progress=progress)) if means else []
-        return with_guests(map_plot(result, clusters or heading), guests)
+        return with_guests(map_plot(result, clusters or heading), guests, cohort.settings.metric)
 
-    report(result, [result.sentence, result.account], as_json, output)
+    report(result, [result.sentence, *([result.test.sentence] if result.test else []), result.account], as_json, output)
     if shepard:
         write_rows(result.shepard_rows(), shepard)
     _draw({"map": the_map, "shepard": lambda: shepard_plot(result)}, plots, figure)
@@ -109,7 +113,7 @@ def cluster(
     **choices: Any,
 ) -> None:
     """Cluster the trees, say whether the clusters are real, and rank the trees by how far they lie from the rest."""
-    cohort, heading = _measured(open_cohort, [output], figure, colour, drawing=bool(plots))
+    cohort, heading = _measured(open_cohort, [output], figure, colour, drawing=bool(plots or colour))
 
     from treeviewer.render.plots.maps import dendrogram_plot, heat_map_plot, outlier_plot
     from treeviewer.study.clusters import clusters_of
@@ -129,7 +133,7 @@ def _measured(
     open_cohort: OpenCohort, tables: Sequence[Path | None], figure: Path | None, colour: str | None, drawing: bool
 ) -> tuple["Cohort", str | None]:
     """The cohort with its distances known, and the column to colour by. Mistakes are found before the long work."""
-    if (drawing or colour) and not figure:
+    if drawing and not figure:
         raise click.UsageError("The options for drawing need --figure.")
     cohort = open_cohort(tables, figure)
     by_cluster = (colour or "").casefold() == _BY_CLUSTER and _BY_CLUSTER not in map(str.casefold, cohort.columns)

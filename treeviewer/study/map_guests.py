@@ -9,7 +9,10 @@ import numpy as np
 from treeviewer.model.arrays import Floats
 from treeviewer.model.progress import Cancelled, Progress, unwatched
 from treeviewer.model.tree import Tree
+from treeviewer.study.clusters import CohortClusters
+from treeviewer.study.cohort import Cohort
 from treeviewer.study.entry import Entry
+from treeviewer.study.groups import is_quantity
 from treeviewer.study.maps import CohortMap
 from treeviewer.study.means import centre_of
 
@@ -24,6 +27,13 @@ class Guest(NamedTuple):
     is_mean: bool
     group: str | None
     """Whose mean it is, if not the whole cohort's."""
+
+
+def groups_by(cohort: Cohort, colour: str | CohortClusters | None) -> dict[str, list[int]]:
+    """The places of the trees of each colour on a map. A ramp of numbers has no groups."""
+    if isinstance(colour, CohortClusters):
+        return {name: np.flatnonzero(np.array(colour.names) == name).tolist() for name in dict.fromkeys(colour.names)}
+    return cohort.levels(colour) if colour and not is_quantity(cohort, colour) else {}
 
 
 def guests_of(

@@ -18,6 +18,7 @@ from treeviewer.model.wording import counted, measured
 from treeviewer.study.cohort import Trees, as_cohort
 from treeviewer.study.distance_results import DistanceResult, Rows, cohort_distances
 from treeviewer.study.entry import Entry
+from treeviewer.study.groups.column_tests import ColumnTest, column_test
 
 TRACK_TIMES = np.linspace(0, 1, 41)
 _PLACED_TIMES = np.linspace(0, 1, 5)
@@ -45,6 +46,8 @@ class MapOptions:
 class CohortMap(DistanceResult):
     embedding: Embedding
     options: MapOptions
+    test: ColumnTest | None = None
+    """Of the column that colours it, if that was asked for."""
 
     @property
     def points(self) -> Floats:
@@ -97,6 +100,8 @@ class CohortMap(DistanceResult):
             "neighbour_count": fit.neighbour_count,
             "exact": fit.exact,
             "converged": fit.converged,
+            "metric": self.cohort.settings.metric,
+            "test": self.test and self.test.record(),
         }
 
     def columns(self) -> dict[str, Sequence[object]]:
@@ -146,14 +151,15 @@ class CohortMap(DistanceResult):
         return CubicSpline(_PLACED_TIMES, stops, bc_type="natural")(TRACK_TIMES)
 
 
-def map_of(cohort: Trees, progress: Progress = unwatched, **choices: Any) -> CohortMap:
-    """The choices are the fields of `MapOptions`."""
+def map_of(cohort: Trees, progress: Progress = unwatched, *, test: str | None = None, **choices: Any) -> CohortMap:
+    """`test` names a column to test against the distances. The choices are the fields of `MapOptions`."""
     cohort = as_cohort(cohort)
-    options = MapOptions(**choices)
+    options, column = MapOptions(**choices), test and cohort.heading(test)
 
     def compute() -> Embedding:
         embedding = embed(cohort_distances(cohort, progress), **asdict(options), progress=progress)
         _ = embedding.stress, embedding.neighbours_kept  # now, so that the window need not
         return embedding
 
-    return CohortMap(cohort, cohort.remembered(options, compute, progress), options)
+    embedding = cohort.remembered(options, compute, progress)
+    return CohortMap(cohort, embedding, options, column_test(cohort, column, progress) if column else None)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.model.arrays import Ints
 from treeviewer.model.wording import measured
 from treeviewer.render.colouring import Legend
@@ -14,12 +16,13 @@ from treeviewer.study.clusters import CohortClusters, CohortOutliers
 from treeviewer.study.cohort import Cohort
 from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.distance_table import DistanceTable
+from treeviewer.study.groups import is_quantity
+from treeviewer.study.groups.column_tests import ColumnTest
 from treeviewer.study.maps import CohortMap
 
 _MOST_PAIRS = 5000
 _MOST_NAMED = 100
 _MOST_RANKED = 20
-_MOST_NUMBERED_CLASSES = 2
 
 
 def tree_colours(cohort: Cohort, heading: str | None) -> tuple[Sequence[str], Legend | None]:
@@ -27,8 +30,7 @@ def tree_colours(cohort: Cohort, heading: str | None) -> tuple[Sequence[str], Le
     heading = cohort.heading(heading) if heading else cohort.group_column
     if heading is None:
         return ["accent"] * len(cohort), None
-    levels = cohort.levels(heading)
-    if heading != cohort.group_column and cohort.is_numeric(heading) and len(levels) > _MOST_NUMBERED_CLASSES:
+    if is_quantity(cohort, heading):
         return ramp_colours(heading, np.array(cohort.columns[heading], float))
     return class_colours(heading, cohort.classes(heading))
 
@@ -43,7 +45,12 @@ def map_plot(result: CohortMap, colour: str | CohortClusters | None = None) -> P
     x, y = np.pad(result.points, ((0, 0), (0, 1)))[:, :2].T
     points = Points(x, y, colours, ids=result.keys, labels=result.cohort.names)
     axes = (Axis(f"Axis {axis} ({result.unit})") for axis in (1, 2))
-    return _plot(result, "Map of the cohort", [points], *axes, legend=legend, equal=True)
+    title = f"Map of the cohort under {metric_named(result.cohort.settings.metric).title}"
+    return with_test(_plot(result, title, [points], *axes, legend=legend, equal=True), result.test)
+
+
+def with_test(plot: Plot, test: ColumnTest | None) -> Plot:
+    return replace(plot, note=f"{test.sentence} {plot.note}") if test else plot
 
 
 def shepard_plot(result: CohortMap) -> Plot:

@@ -63,7 +63,10 @@ def associate(
 
 
 def group_means(comparison: Comparison, *groups: str, progress: Progress = unwatched) -> dict[str, Centre]:
-    """The means of these groups, or of all, in one frame and not adjusted for covariates."""
+    """The means of these groups, or of all, in one frame and not adjusted for covariates.
+
+    Under a metric with no geodesic they are those of QED, as is the morph between them.
+    """
     cohort, column = comparison.question.cohort, comparison.question.column
     if not comparison.question.groups:
         raise TreeviewerError(f"{column} was taken as a number, which has no groups; regress on it instead.")
@@ -112,15 +115,13 @@ def _compared(
         raise TreeviewerError(f"Choose from {LEAST_PERMUTATIONS} to {MOST_PERMUTATIONS:,} permutations.")
     if seed < 0:
         raise TreeviewerError("The seed cannot be negative.")
-    design, tested = question.design, question.cohort
+    tested = question.cohort
     # A tree draws the mean's branches towards its own by its weight, so all that are tested must weigh alike.
     persons, keys = set(tested.persons), {entry.key for entry in tested.entries}
     owned = zip(whole.entries, whole.persons, strict=True)
     whole = whole.part(
         place for place, (entry, person) in enumerate(owned) if entry.key in keys or person not in persons
     )
-    arrays = (design.rows, design.persons, design.factor, design.covariates, design.strata, whole.weights)
-    how = question.groups, question.paired, permutations, seed
-    key = ("groups", how, tuple(whole.names), *(own.tobytes() for own in arrays))
+    key = ("groups", question.key, permutations, seed, tuple(whole.names), whole.weights.tobytes())
     found = tested.remembered(key, lambda: answer(question, whole, permutations, seed, progress, announce), progress)
     return Comparison(tested, question, found, permutations, seed)

@@ -31,7 +31,7 @@ class Comparison(CohortResult):
     def branches(self) -> BranchMap | None:
         """None under a metric that matches no branches."""
         found, scaled = self.answer.found.branches, self.answer.at_one_size
-        if found is None:
+        if found is None or self.answer.mean is None:
             return None
         return BranchMap(self.question, self.answer.mean.tree, found, scaled.branches if scaled else None)
 

@@ -1,12 +1,15 @@
 """Running every test on a question, with the trees as they are and at one size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, count
+from typing import Any
 
 import numpy as np
 
 from treeviewer.engine.spaces.inlet import rms_radius
+from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.engine.statistics.centres import Centre
 from treeviewer.engine.statistics.centres.sample import stage
 from treeviewer.engine.statistics.inference.branches import (
@@ -25,6 +28,7 @@ from treeviewer.engine.statistics.inference.resizing import resized_distances
 from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
+from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort
 from treeviewer.study.groups.question import Question, about_groups
 from treeviewer.study.means import mean_of
@@ -33,7 +37,7 @@ LEAST_TO_CLASSIFY = 3
 MOST_GROUPS_IN_PAIRS = 8
 MOST_CLASSIFIER_PERMUTATIONS = 999
 _ROUNDING = 1e-5
-_STAGES = 5
+_STAGES = 6
 Announce = Callable[[str], None]
 
 
@@ -65,8 +69,8 @@ class Answer:
     """Of the logarithm of the root mean square radius."""
     pairs: dict[tuple[str, str], tuple[Location, float]]
     """Among three groups or more: the test of each two, and its p after Holm's correction."""
-    mean: Centre
-    """Of the whole cohort, made without the column."""
+    mean: Centre | None
+    """Of the whole cohort, made without the column. None under a metric with no geodesic."""
     corrected: dict[tuple[str, bool], float]
     """By a test's name and whether size was removed, its p once all of these are allowed for."""
 
@@ -74,7 +78,7 @@ class Answer:
 def answer(
     question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress, announce: Announce | None
 ) -> Answer:
-    cohort, design, begun = question.cohort, question.design, count()
+    cohort, design, settings, begun = question.cohort, question.design, whole.settings, count()
 
     def begin(name: str) -> Progress:
         if announce is None:
@@ -83,47 +87,80 @@ def answer(
         return progress
 
     trees, distances = cohort.prepared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
-    mean = mean_of(whole, begin("Finding the mean"))
-    sizes = np.array([rms_radius(tree) or 1 for tree in trees])
-    reaches = np.array([len(tree) for tree in trees])
-    measures = None if mean.partners is None else branch_measures(trees, mean.partners[_places(cohort, whole)])
+    mean = mean_of(whole, begin("Finding the mean")) if metric_named(settings.metric).has_geodesic else None
+    sizes, reaches = _sizes(trees), np.array([len(tree) for tree in trees])
+    measures = (
+        branch_measures(trees, mean.partners[_places(cohort, whole)]) if mean and mean.partners is not None else None
+    )
+    how: dict[str, Any] = {"permutations": permutations, "seed": seed}
 
-    def findings(distances: Floats, measures: Floats | None, progress: Progress) -> Findings:
-        distances = np.where(distances > _ROUNDING * sizes.max(), distances, 0)
+    def findings(distances: Floats, measures: Floats | None, progress: Progress, *, resized: bool) -> Findings:
+        distances = _without_rounding(distances, trees)
         classified = question.groups and np.bincount(design.codes).min() >= LEAST_TO_CLASSIFY
         fewer = min(permutations, MOST_CLASSIFIER_PERMUTATIONS)
         first, second, third, last = (stage(progress, done, 4) for done in range(4))
         return Findings(
-            location(distances, design, permutations=permutations, seed=seed, progress=first),
-            spread(distances, design, permutations=permutations, seed=seed, progress=second),
+            location(distances, design, **how, progress=first)
+            if resized
+            else location_of(question, **how, progress=first),
+            spread(distances, design, **how, progress=second),
             classification(distances, design, permutations=fewer, seed=seed, progress=third) if classified else None,
-            None
-            if measures is None
-            else branch_tests(
-                measures, mean.tree.parents, reaches, design, permutations=permutations, seed=seed, progress=last
-            ),
+            branch_tests(measures, mean.tree.parents, reaches, design, **how, progress=last)
+            if mean and measures is not None
+            else None,
         )
 
-    found, at_one_size = findings(distances, measures, begin("Testing")), None
+    testing = begin("Testing")
+    found, at_one_size = findings(distances, measures, stage(testing, 0, 2), resized=False), None
+    pairs = _pairs(question, distances, permutations, seed, stage(testing, 1, 2))
     family = {(name, False): own for name, own in found.strengths.items()}
-    size = feature_tests(np.log(sizes)[:, None, None], design, permutations=permutations, seed=seed)
-    last = begin("Testing further")
-    if not cohort.settings.scale:
+    size = feature_tests(np.log(sizes)[:, None, None], design, **how)
+    if not settings.scale:
         if measures is not None:
             measures[:, LENGTH:] -= np.log(sizes)[:, None, None]
         # A covariate would not do, since larger trees also lie farther apart.
-        resized = resized_distances(trees, distances, sizes.mean() / sizes, cohort.settings.metric)
-        at_one_size = findings(resized, measures, stage(last, 0, 2))
+        resized = _at_one_size(cohort, whole, begin("Distances at one size"))
+        at_one_size = findings(resized, measures, begin("Testing at one size"), resized=True)
         family |= {(name, True): own for name, own in at_one_size.strengths.items()}
         family["size", False] = strengths(design, size.sums[:, 0])
     return Answer(
         found,
         at_one_size,
         Tested(size.p[0, 0], size.statistics[0, 0], size.slopes[0, 0]),
-        _pairs(question, distances, permutations, seed, stage(last, 1, 2)),
+        pairs,
         mean,
         dict(zip(family, corrected(design, np.array([*family.values()])), strict=True)),
     )
+
+
+def location_of(question: Question, permutations: int, seed: int, progress: Progress) -> Location:
+    """Computed once, whether a map or a whole comparison asks first."""
+    cohort = question.cohort
+
+    def compute() -> Location:
+        distances = _without_rounding(cohort.distances(progress), cohort.prepared(progress))
+        return location(distances, question.design, permutations=permutations, seed=seed, progress=progress)
+
+    return cohort.remembered(("location", question.key, permutations, seed), compute, progress)
+
+
+def _at_one_size(cohort: Cohort, whole: Cohort, progress: Progress) -> Floats:
+    """That of the whole's first tree, so that distances which are measured anew serve any choice of trees."""
+    trees, settings, size = cohort.prepared(progress), cohort.settings, _sizes(whole.prepared(progress)[:1])[0]
+
+    def compute() -> Floats:
+        measure = partial(settings.distances, progress=progress)
+        return resized_distances(trees, cohort.distances(progress), size / _sizes(trees), settings.metric, measure)
+
+    return cohort.remembered(("distances at size", size), compute, progress)
+
+
+def _sizes(trees: Sequence[Tree]) -> Floats:
+    return np.array([rms_radius(tree) or 1 for tree in trees])
+
+
+def _without_rounding(distances: Floats, trees: Sequence[Tree]) -> Floats:
+    return np.where(distances > _ROUNDING * _sizes(trees).max(), distances, 0)
 
 
 def _pairs(

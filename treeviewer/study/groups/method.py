@@ -9,24 +9,38 @@ from treeviewer.study.groups.findings import MOST_CLASSIFIER_PERMUTATIONS, Answe
 from treeviewer.study.groups.question import Question
 from treeviewer.study.pair import cohort_method
 
+LOCATION = (
+    "Location was tested by PERMANOVA, with a pseudo-F whose denominator allows for unequal spread; R² is the share of "
+    "the remaining variance explained."
+)
 
-def method(question: Question, answer: Answer, permutations: int, seed: int) -> str:
-    design, branches = question.design, answer.found.branches
+
+def shuffling(question: Question, permutations: int, seed: int) -> list[str]:
+    """Where the p-values come from."""
+    design = question.design
     strata = f", among those alike in {listed(design.stratified_by)}" * bool(design.stratified_by)
-    covariates = [f"{name}{' (as classes)' * (own.dtype.kind == 'U')}" for name, own in question.covariates.items()]
-    folds = min(FOLDS, int(design.persons.max()) + 1)
     steps = {
-        cohort_method(question.cohort.settings): True,
         f"P-values come from {permutations:,} random permutations (seed {seed}) of {question.column} "
         f"{'within' if question.paired else 'between'} persons{strata}.": not question.circular,
         "The groups were chosen on a map of these distances, so no p-values are given.": question.circular,
         "Every person gave as many trees, which were averaged, and counted once.": len(design) < len(question.cohort),
+    }
+    return [step for step, taken in steps.items() if taken]
+
+
+def method(question: Question, answer: Answer, permutations: int, seed: int) -> str:
+    design, branches = question.design, answer.found.branches
+    covariates = [f"{name}{' (as classes)' * (own.dtype.kind == 'U')}" for name, own in question.covariates.items()]
+    folds = min(FOLDS, int(design.persons.max()) + 1)
+    steps = {
+        cohort_method(question.cohort.settings): True,
+        " ".join(shuffling(question, permutations, seed)): True,
         f"All tests were adjusted for {listed(covariates)} by linear models, and permutations were "
         f"drawn in proportion to their likelihood under a linear model of {question.column} on those covariates (a "
         "conditional permutation test).": question.adjusted_for,
-        "Location was tested by PERMANOVA, with a pseudo-F whose denominator allows for unequal spread; R² is the "
-        "share of the remaining variance explained. Spread was tested by the F of each person's distance from the "
-        "fitted centre (PERMDISP), corrected for leverage and refitted in each permutation.": True,
+        LOCATION: True,
+        "Spread was tested by the F of each person's distance from the fitted centre (PERMDISP), corrected for "
+        "leverage and refitted in each permutation.": True,
         "Each two groups were also compared in location, with Holm's correction.": answer.pairs,
         f"Persons were classified by the nearest group centre in {folds}-fold cross-validation, with any covariates "
         "fitted on the training folds alone, and balanced accuracy was tested against "
@@ -42,8 +56,8 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
         "permutations.": branches,
         f"The number of branches went with {question.column} (F test, p ≤ {CLEAR}), so calibre was tested one-sidedly: "
         "greater calibre along with fewer branches was not counted.": branches and branches.shallowness,
-        "The tests were repeated with every tree scaled to one root mean square radius, keeping the matching to the "
-        "mean.": answer.at_one_size,
+        "The tests were repeated with every tree scaled to one root mean square radius, "
+        f"{'keeping the matching to the mean' if branches else 'and the distances found anew'}.": answer.at_one_size,
         f"The {len(answer.corrected)} tests of whole trees other than the classifier were corrected for one another by "
         "Westfall and Young's least p; a p-value is of one test unless called corrected.": not question.circular,
     }

@@ -39,7 +39,7 @@ def outcomes(question: Question, answer: Answer) -> dict[str, Outcome]:
         tests = {name: replace(own, p_at_one_size=own.p_at_one_size or 1.0) for name, own in tests.items()}
         tests |= _changes(question, {"size": (SIZE, answer.size)})
     for (first, second), (location, p) in answer.pairs.items():
-        tests[f"{first} and {second}"] = replace(_location(location), p=p)
+        tests[f"{first} and {second}"] = replace(location_outcome(question, location), p=p)
     if question.circular:
         return {
             name: Outcome(own.effect, own.unit, own.words, None)
@@ -61,7 +61,10 @@ def outcomes(question: Question, answer: Answer) -> dict[str, Outcome]:
 
 
 def _outcomes(question: Question, found: Findings) -> dict[str, Outcome]:
-    tests = {"location": _location(found.location), "spread": _spread(question, found.spread.radii, found.spread.p)}
+    tests = {
+        "location": location_outcome(question, found.location),
+        "spread": _spread(question, found.spread.radii, found.spread.p),
+    }
     if own := found.classification:
         words = f"{own.accuracy:.0%} right (chance: {own.chance:.0%})"
         tests["classification"] = Outcome(own.accuracy, "balanced accuracy", words, own.p)
@@ -72,9 +75,9 @@ def _outcomes(question: Question, found: Findings) -> dict[str, Outcome]:
     return tests
 
 
-def _location(own: Location) -> Outcome:
+def location_outcome(question: Question, own: Location) -> Outcome:
     words = f"{own.explained:.1%} of variance (chance: {own.explained_by_chance:.1%})"
-    return Outcome(own.explained, "R2", words, own.p)
+    return Outcome(own.explained, "R2", words, None if question.circular else own.p)
 
 
 def _spread(question: Question, radii: Floats, p: float) -> Outcome:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -55,6 +55,13 @@ class Question:
     @cached_property
     def covariates(self) -> dict[str, Column]:
         return {own: _values(self.cohort, own, classes=_is_coded(self.cohort, own)) for own in self.adjusted_for}
+
+    @cached_property
+    def key(self) -> Hashable:
+        """All that a test of these trees depends on."""
+        own = self.design
+        arrays = (own.rows, own.persons, own.factor, own.covariates, own.strata)
+        return self.groups, self.paired, *(array.tobytes() for array in arrays)
 
     @cached_property
     def design(self) -> Design:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from treeviewer.engine.spaces.metrics import STAND_IN, metric_named
 from treeviewer.engine.statistics.inference.branches import CALIBRE, MEASURES
 from treeviewer.model.wording import capitalised, counted, listed, some
 from treeviewer.study.groups.branches import BranchMap
@@ -33,7 +34,7 @@ def headline(question: Question, tests: dict[str, Outcome], branches: BranchMap 
     if question.design.least_p >= ALPHA:
         return [
             f"There are too few people to show a difference: no p can fall below {question.design.least_p:.2g}.",
-            f"{capitalised(_subject(question))} would account for {tests['location'].words}.",
+            f"{capitalised(subject(question))} would account for {tests['location'].words}.",
         ]
     whole = {word: tests[name] for name, word in _WHOLE.items() if name in tests}
     terms = question.terms
@@ -55,7 +56,7 @@ def details(question: Question, tests: dict[str, Outcome], branches: BranchMap |
             "in a part of the tree."
         )
     if branches is None:
-        sentences.append("This metric matches no branches, so neither they nor calibre were tested.")
+        sentences.append(unmatched(question.cohort.settings.metric))
     elif "calibre" not in tests:
         scarce = "The radii are too few or all alike" if branches.tests.counts[CALIBRE].any() else ""
         sentences.append(f"{scarce or 'The trees have no radii'}, so calibre was not tested.")
@@ -77,11 +78,18 @@ def details(question: Question, tests: dict[str, Outcome], branches: BranchMap |
     return sentences
 
 
+def unmatched(metric: str) -> str:
+    return (
+        f"{metric_named(metric).title} matches no branches to a mean, so it has no results by branch, nor for "
+        f"presence, length or calibre. {STAND_IN.title} has those."
+    )
+
+
 def is_clear(p: float | None) -> bool:
     return p is not None and p <= ALPHA
 
 
-def _subject(question: Question) -> str:
+def subject(question: Question) -> str:
     if len(question.groups) == 2:
         return f"the groups {listed(question.groups)}"
     if not question.groups:
@@ -95,10 +103,10 @@ def _verdict(question: Question, whole: dict[str, Outcome]) -> str:
     if not question.groups:
         does, does_not = ("goes with", "does not clearly go with")
     if found := {word: own for word, own in whole.items() if is_clear(own.corrected_p)}:
-        return f"{_subject(question)} {does} {_with_p(found)}."
+        return f"{subject(question)} {does} {_with_p(found)}."
     # A p that is small alone is given later, beside its correction.
     chief = {word: own for word, own in whole.items() if word in _CHIEF and not is_clear(own.p)}
-    return f"{_subject(question)} {does_not} {_with_p(chief, 'or') or 'any measure of the whole tree'}."
+    return f"{subject(question)} {does_not} {_with_p(chief, 'or') or 'any measure of the whole tree'}."
 
 
 def _doubts(whole: dict[str, Outcome]) -> str:

@@ -13,6 +13,7 @@ from treeviewer.render.theme import COLOUR_A, COLOUR_B
 from treeviewer.study.cohort import DRAWN, Cohort
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import AnalysisPanel, Report
+from treeviewer.ui.panels.map_association import ColourTest
 from treeviewer.ui.panels.map_groups import DrawnGroups
 from treeviewer.ui.panels.map_guests import Guests
 from treeviewer.ui.panels.map_options import (
@@ -45,16 +46,20 @@ _HINTS = {
 
 class MapPanel(AnalysisPanel[Findings]):
     doing = "Distances"
+    metric_in_sight = True
 
     def build(self) -> None:
         self.views = ViewButtons(self.options)
         self.options.top.form.addRow(self.views)
         add_options(self.options)
+        self.test = ColourTest(self, self.host.jobs)
+        self.add(self.test.label)
         self.plot = self.add_plot(shape=0.6, lasso=True)
         self.hint = self.add(paragraph(style="muted"))
         self.groups = self.add(DrawnGroups(self.workspace))
         self.guests = Guests(self, self.workspace, self.host.jobs)
         self._bare: Plot | None = None
+        self._map_method = ""
         self._first_map: CohortMap | None = None
         self._trees: dict[Any, Tree] = {}
         self._ends: list[Pin] = []
@@ -62,6 +67,7 @@ class MapPanel(AnalysisPanel[Findings]):
         self.groups.refresh()
         self.groups.made.connect(lambda: self.options.choose("colour", DRAWN))
         self.guests.changed.connect(self._draw)
+        self.test.found.connect(lambda: self.method.setText(self._whole_method))
         self.plot.clicked.connect(self._click)
         self.plot.right_clicked.connect(lambda which: self._click(which, as_a=True))
         self.plot.joined.connect(self._join)
@@ -80,7 +86,8 @@ class MapPanel(AnalysisPanel[Findings]):
         return needs(self.options)
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Findings]:
-        from treeviewer.render.plots import maps  # noqa: F401  (here, so that the window does not wait for it)
+        from treeviewer.render.plots import maps  # noqa: F401  (these two here, so that the window does not wait)
+        from treeviewer.study import map_guests  # noqa: F401
         from treeviewer.study.clusters import clusters_of, outliers_of
         from treeviewer.study.maps import map_of
 
@@ -110,15 +117,15 @@ class MapPanel(AnalysisPanel[Findings]):
         elif result.outliers:
             self._bare = outlier_plot(result.outliers)
         self._first_map = self._first_map or result.map
-        self._trees = result.trees
+        self._trees, self._map_method = result.trees, method
         self._invite()
         self._draw()
         sentence = f"{shown.sentence} {result.clusters.sentence}" if result.map and result.clusters else shown.sentence
-        return Report(sentence, shown.account, method, self._figure, rows, view.lower())
+        return Report(sentence, shown.account, self._whole_method, self._figure, rows, view.lower())
 
     def forget(self) -> None:
         self._bare, self._trees = None, {}
-        self.guests.clear()
+        self._dismiss()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -128,32 +135,43 @@ class MapPanel(AnalysisPanel[Findings]):
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         if not event.spontaneous():
-            self.guests.clear()
+            self._dismiss()
+
+    @property
+    def _whole_method(self) -> str:
+        return f"{self._map_method} {self.test.result.method if self.test.result else ''}".rstrip()
 
     def _invite(self) -> None:
+        """Start what the map does not wait for."""
         if not (self.result and self.result.map and self.options["view"] == MAP and self.isVisible()):
-            self.guests.clear()
+            self._dismiss()
             return
-        on, legend = self.result.map, self._bare.legend if self._bare else None
-        groups: dict[str, list[int]] = {}
-        if self.result.clusters:
-            for place, name in enumerate(self.result.clusters.names):
-                groups.setdefault(name, []).append(place)
-        elif legend and not legend.continuous:
-            groups = on.cohort.levels(legend.title)
-        self.guests.follow(on, groups, compute=self.options["means"])
+        from treeviewer.study.map_guests import groups_by
+
+        on, colour = self.result.map, self.options["colour"]
+        column = colour if colour in on.cohort.columns else None
+        self.test.follow(on.cohort, column)
+        self.guests.follow(on, groups_by(on.cohort, self.result.clusters or column), compute=self.options["means"])
+
+    def _dismiss(self) -> None:
+        self.guests.clear()
+        self.test.clear()
 
     def _draw(self) -> None:
         if self._bare:
             guests, track = list(self.guests.placed.values()), self.guests.track
-            self.plot.show_plot(with_guests(self._bare, guests, track))
-            self.hint.setText(f"{_HINTS[self.options['view']]} {guest_key(guests)}")
+            metric = self.workspace.study.settings.metric
+            self.plot.show_plot(with_guests(self._bare, guests, metric, track))
+            self.hint.setText(f"{_HINTS[self.options['view']]} {guest_key(guests, metric, track)}")
             self._mark()
 
     def _figure(self) -> Plot:
-        """Without the pair, which only happens to be in view."""
+        """Without the pair, which only happens to be in view, and with the test, even if that is still running."""
+        from treeviewer.render.plots.maps import with_test
+
         assert self._bare
-        return with_guests(self._bare, list(self.guests.placed.values()))
+        plot = with_guests(self._bare, list(self.guests.placed.values()), self.workspace.study.settings.metric)
+        return with_test(plot, self.test.awaited())
 
     def _mark(self) -> None:
         (a, b), current, plot = self.workspace.study.pair, self.workspace.current, self.plot.plot

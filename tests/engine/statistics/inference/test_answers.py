@@ -1,5 +1,6 @@
 """Each statistic beside an independent answer."""
 
+from functools import partial
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy.spatial.distance import cdist
 import treeviewer
 from tests.trees import curved, regrouped_pair
 from treeviewer import TreeviewerError
-from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.engine.statistics.inference.classification import classification
 from treeviewer.engine.statistics.inference.designing import design
 from treeviewer.engine.statistics.inference.distances import location, spread
@@ -117,12 +117,13 @@ def test_shuffles_come_as_often_as_their_likelihood_says(rng):
     assert shares == pytest.approx(weights / weights.sum(), abs=0.01)
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", ["qed", "qed-radius"])
 def test_resized_distances_are_those_of_resized_trees(rng, metric):
     trees = treeviewer.prepare([curved(tree, rng) for _ in range(2) for tree in regrouped_pair(rng, 6)], align=False)
     factors = np.array([0.5, 1, 1.3, 2])
     resized = [moved(tree, np.diag([factor] * 3 + [1])) for tree, factor in zip(trees, factors, strict=True)]
-    found = resized_distances(trees, treeviewer.distances(trees, metric=metric), factors, metric)
+    measure = partial(treeviewer.distances, metric=metric)
+    found = resized_distances(trees, measure(trees), factors, metric, measure)
     assert found == pytest.approx(treeviewer.distances(resized, metric=metric), abs=1e-5)
 
 
