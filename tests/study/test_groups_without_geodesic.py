@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 from scipy.stats import kstest
 
 import treeviewer
@@ -71,6 +72,11 @@ def test_p_is_uniform_under_shuffled_groups(metric):
 def test_a_tree_with_a_long_side_is_the_outlier(metric):
     found = treeviewer.outliers_of(cohort_of([*map(person, range(9)), person(9, left_length=2)], metric))
     assert found.outliers.ranking[0] == 9 and found.outliers.flagged[9]
+
+
+def test_one_cloud_is_not_called_clustered_for_being_measured_by_a_greatest_difference():
+    clouds = np.random.default_rng(0).normal(size=(4, 30, 3))
+    assert sum(treeviewer.cluster(squareform(pdist(own, "chebyshev"))).structured for own in clouds) <= 1
 
 
 def test_a_map_states_the_location_test_of_the_comparison_and_computes_it_once():

@@ -141,9 +141,9 @@ class CohortClusters(DistanceResult):
             f"the dendrogram was cut {cut}. Silhouettes count each subject once, and leave out pairs within a "
             "subject. A cut's clearness is its mean silhouette over trees or over clusters, whichever is less, and 0 "
             "unless two clusters have a positive one. The clearest cut of one tree a subject (at most "
-            f"{MOST_TESTED}, lone outliers aside) into at most {MOST_TRIED} clusters was compared with those of "
-            f"{CLOUDS} uniform clouds with the same principal variances (seed {self.seed}). The leaves are in the "
-            f"order that minimises the summed distance between neighbours. {self.isolated.scoring}"
+            f"{MOST_TESTED}, lone outliers aside) into at most {MOST_TRIED} clusters, in principal coordinates, was "
+            f"compared with those of {CLOUDS} uniform clouds with the same principal variances (seed {self.seed}). The "
+            f"leaves are in the order that minimises the summed distance between neighbours. {self.isolated.scoring}"
         )
 
     @property

@@ -148,13 +148,15 @@ def _chance(distances: Floats, places: Ints, linkage: str, seed: int, progress: 
     rng = np.random.default_rng(seed)
     distances = among(distances, np.sort(rng.permutation(places)[:MOST_TESTED]))
     count = len(distances)
-    lengths, shares = np.linalg.norm(principal_coordinates(distances, count - 1), axis=0), np.ones(count)
+    coordinates = principal_coordinates(distances, count - 1)
+    lengths, shares = np.linalg.norm(coordinates, axis=0), np.ones(count)
 
     def clearest(matrix: Floats) -> float:
         labellings = cuts(linked(matrix, linkage), range(2, min(MOST_TRIED, count // 2) + 1))
         return float(_clearness(labellings, _silhouettes(matrix, labellings, np.arange(count), shares), shares).max())
 
-    observed, as_clear = clearest(distances), 1
+    # The clouds are Euclidean, so the trees must be too: under a greatest difference any cloud has clearer cuts.
+    observed, as_clear = clearest(squareform(pdist(coordinates))), 1
     for done in range(CLOUDS):
         progress(done, CLOUDS)
         as_clear += clearest(squareform(pdist(_uniform_axes(count, rng).T * lengths))) >= observed
