@@ -50,6 +50,16 @@ def test_embed_writes_points_pairs_and_a_figure(command, people, tmp_path):
     assert all(words in figure.read_text() for words in ("Shepard plot", "age", "Stars are means"))
 
 
+def test_embed_and_compare_give_one_test_of_a_column_under_a_metric_of_persistence(command, people, tmp_path):
+    asked, figure = (people, "--metric", "wasserstein", "--json"), tmp_path / "map.svg"
+    test = json.loads(command("embed", *asked, "--colour", "age", "--figure", figure)[1])["test"]
+    location = json.loads(command("compare", *asked, "--by", "age")[1])["tests"]["location"]
+    assert (test["R2"], test["p"]) == (location["effect"], location["p"]) and "Age accounts for" in figure.read_text()
+    assert "The groups narrow and wide account for" in command("embed", *asked[:-1])[1]
+    status, out, err = command("compare", *asked, "--branches", tmp_path / "b.csv")
+    assert status and not out and "no results by branch" in err
+
+
 def test_cluster_finds_the_groups_and_the_outlier_behind_its_second_visit(command, people, tmp_path):
     status, out, _ = command("cluster", people, "-o", tmp_path / "c.csv", "--figure", tmp_path / "c.svg")
     rows = table(tmp_path / "c.csv")
@@ -82,7 +92,7 @@ def test_tiny_cohorts_get_a_sentence_and_a_figure(command, folder, tmp_path, nam
     ("arguments", "words"),
     [
         (["embed", "--expansion", "geometric"], "needs --method agglomerative"),
-        (["embed", "--colour", "age"], "need --figure"),
+        (["cluster", "--colour", "age"], "need --figure"),
         (["embed", "--figure", "map.bmp"], ".png"),
         (["cluster", "--figure", "map.png", "--colour", "height"], "no column 'height'"),
         (["cluster", "--clusters", "15"], "from 1 to 14"),

@@ -74,7 +74,7 @@ def test_the_map_states_what_groups_gives_and_saves_it(start, tmp_path, monkeypa
     assert "no results by branch" in groups.details.text() and not groups.save_branches.isVisible()
     user.select(groups.options.fields["by"], "group")
     user.push("Morph the means", groups)
-    assert "QED" in user.stage.exhibit.title and not user.told
+    assert "QED" in user.stage.exhibit.title
 
 
 def test_brava_by_age_is_five_clicks_from_its_folder(start, data):

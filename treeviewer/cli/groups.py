@@ -48,7 +48,6 @@ def compare(
 ) -> None:
     """Test whether, and in which branches, groups of trees differ, or whether shape goes with a number."""
 
-    from treeviewer.engine.spaces.metrics import metric_named
     from treeviewer.formats.tables.writing import write_rows
     from treeviewer.render.plots.export import save_plot
     from treeviewer.render.plots.groups import comparison_plots
@@ -58,7 +57,7 @@ def compare(
     if painted and painted.suffix.lower() != ".vtp":
         raise FileError(painted, "the painted mean is saved as .vtp, which keeps its attributes.")
     cohort = open_cohort([output, branches], figure, painted, morph)
-    if (branches or painted) and not metric_named(cohort.settings.metric).has_geodesic:
+    if (branches or painted) and not cohort.settings.has_geodesic:
         raise TreeviewerError(unmatched(cohort.settings.metric))
     options = {name: value for name, value in given.items() if value is not None}
     options["persons"] = cohort.columns[cohort.heading(person)] if person else None
@@ -92,6 +91,8 @@ def _lines(result: "Comparison") -> list[str]:
 def _film(result: "Comparison", target: Path) -> None:
     from treeviewer.study.groups import group_morph
 
+    if note := result.cohort.settings.stand_in_note("the means and their morph are"):
+        click.echo(note, err=True)
     with progress_bar("Group means") as progress:
         path = group_morph(result, progress=progress)
     with progress_bar("Drawing") as progress:

@@ -92,6 +92,13 @@ def is_quantity(cohort: Cohort, column: str) -> bool:
     return heading != cohort.group_column and cohort.is_numeric(heading) and len(cohort.levels(heading)) > 2
 
 
+def check_shuffles(permutations: int, seed: int) -> None:
+    if not LEAST_PERMUTATIONS <= permutations <= MOST_PERMUTATIONS:
+        raise TreeviewerError(f"Choose from {LEAST_PERMUTATIONS} to {MOST_PERMUTATIONS:,} permutations.")
+    if seed < 0:
+        raise TreeviewerError("The seed cannot be negative.")
+
+
 def _gathered(
     trees: Trees, by: str | Values | None, name: str, adjust: Adjustment, persons: Values | None
 ) -> tuple[Cohort, str, list[str]]:
@@ -111,10 +118,7 @@ def _gathered(
 def _compared(
     question: Question, whole: Cohort, permutations: int, seed: int, progress: Progress, announce: Announce | None
 ) -> Comparison:
-    if not LEAST_PERMUTATIONS <= permutations <= MOST_PERMUTATIONS:
-        raise TreeviewerError(f"Choose from {LEAST_PERMUTATIONS} to {MOST_PERMUTATIONS:,} permutations.")
-    if seed < 0:
-        raise TreeviewerError("The seed cannot be negative.")
+    check_shuffles(permutations, seed)
     tested = question.cohort
     # A tree draws the mean's branches towards its own by its weight, so all that are tested must weigh alike.
     persons, keys = set(tested.persons), {entry.key for entry in tested.entries}

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from treeviewer.engine.spaces.inlet import rms_radius
-from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.engine.statistics.centres import Centre
 from treeviewer.engine.statistics.centres.sample import stage
 from treeviewer.engine.statistics.inference.branches import (
@@ -87,7 +86,7 @@ def answer(
         return progress
 
     trees, distances = cohort.prepared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
-    mean = mean_of(whole, begin("Finding the mean")) if metric_named(settings.metric).has_geodesic else None
+    mean = mean_of(whole, begin("Finding the mean")) if settings.has_geodesic else None
     sizes, reaches = _sizes(trees), np.array([len(tree) for tree in trees])
     measures = (
         branch_measures(trees, mean.partners[_places(cohort, whole)]) if mean and mean.partners is not None else None

@@ -61,17 +61,22 @@ def questions(cohort: Cohort) -> dict[str, str]:
     return offered
 
 
-def compared(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Comparison:
+def asked(cohort: Cohort, chosen: Mapping[str, Any]) -> tuple[str, bool, dict[str, Any]]:
+    """The column, whether it is taken as a number, and the keywords of its test."""
     column, repeats = chosen["by"].partition(":")[2], len(set(cohort.persons)) < len(cohort)
-    asked = {name: chosen[name] for name in ("adjust", "permutations", "seed")}
-    asked["paired"] = chosen["pairing"] == "within" if chosen["pairing"] and repeats else None
+    keywords = {name: chosen[name] for name in ("adjust", "permutations", "seed")}
+    keywords["paired"] = chosen["pairing"] == "within" if chosen["pairing"] and repeats else None
+    if not (of_number := chosen["by"].startswith(_NUMBER)):
+        levels = reference_first(cohort.levels(column))
+        groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
+        keywords["groups"] = () if groups == levels else groups
+    return column, of_number, keywords
 
+
+def compared(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Comparison:
     def announce(stage: str) -> None:
         job.title, job.total = stage, 0
 
-    if chosen["by"].startswith(_NUMBER):
-        return associate(cohort, column, **asked, progress=job.progress, announce=announce)
-    levels = reference_first(cohort.levels(column))
-    groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
-    asked["groups"] = () if groups == levels else groups
-    return compare_groups(cohort, column, **asked, progress=job.progress, announce=announce)
+    column, of_number, keywords = asked(cohort, chosen)
+    test = associate if of_number else compare_groups
+    return test(cohort, column, **keywords, progress=job.progress, announce=announce)
