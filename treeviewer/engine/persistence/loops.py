@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from treeviewer.engine.persistence.loops_rips import lengths_of, rips_loops
-from treeviewer.engine.persistence.loops_sample import Sample, sample, spacing_for, spread_out
+from treeviewer.engine.persistence.loops_sample import Sample, least_spacing, sample, spread_out
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
@@ -22,7 +22,6 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.topology import Ancestry
 from treeviewer.model.tree import Tree
 
-POINTS = 1500
 _CROWD = 200
 _LANDMARKS = 200
 _MOST_REFINING = 2
@@ -121,7 +120,7 @@ def _survey(tree: Tree, progress: Progress) -> tuple[float, float]:
 
     Ripser's time and memory grow as the cube of the points that a loop spans, so a dense coil takes fewer.
     """
-    spacing = spacing_for(tree, POINTS)
+    spacing = least_spacing(tree)
     landmarks = spread_out(sample(tree, spacing).points, _LANDMARKS)
     widest = float(rips_loops(landmarks, 0.0, progress).deaths.max(initial=0))
     while True:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.curves import stations
@@ -10,31 +11,68 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.topology import concatenated_ranges, sum_above
 from treeviewer.model.tree import Tree
 
+POINTS, MOST_POINTS = 1500, 4000
+_MOST_FINE_POINTS = 1_000_000
+_FINE_STEPS = 5
+_WORTH_THINNING = 1.5
+_REFINING = 1.06
 _COARSENING = 1.03
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The root, each place that is a whole number of steps along the path from it, and each tip over half a step
-    beyond such a place. So no part of the centreline is further than half a step from a point."""
+    """No part of the centreline is further than half the spacing from a point."""
 
     points: Floats
     branches: Ints
     """The branch that each point lies on."""
+    thinned: bool = False
+    """The tree is so bushy that the points were spread through space, not along every branch."""
 
 
-def spacing_for(tree: Tree, count: int) -> float:
-    """About the least step that gives no more than so many points."""
+def least_spacing(tree: Tree) -> float:
+    """About the least that gives no more than `POINTS` points."""
     if not tree.lengths.any():
         raise TreeviewerError(f"{tree.name} has no length, so it has no loops to find.")
-    spacing = float(tree.lengths.sum() / (count - 1))
-    while _Steps(tree, spacing).count > count:
+    spacing = float(tree.lengths.sum() / (POINTS - 1))
+    while _Steps(tree, spacing).count > POINTS:
         spacing *= _COARSENING
+    finer = spacing / _WORTH_THINNING
+    while (thinned := _thinned(tree, finer, POINTS)) is not None:
+        if len(thinned.points) * _WORTH_THINNING <= _Steps(tree, finer).count:
+            spacing = finer
+        finer /= max(_REFINING, (POINTS / len(thinned.points)) ** (1 / 4))
     return spacing
 
 
 def sample(tree: Tree, spacing: float) -> Sample:
+    count = _Steps(tree, spacing).count
+    if count > POINTS and (thinned := _thinned(tree, spacing, min(count / _WORTH_THINNING, MOST_POINTS))):
+        return thinned
+    if count > MOST_POINTS:
+        raise TreeviewerError(f"A spacing of {spacing:g} puts over {MOST_POINTS:,} points on {tree.name}; widen it.")
+    return _along(tree, spacing)
+
+
+def _thinned(tree: Tree, spacing: float, most: float) -> Sample | None:
+    """Of a finer sample, outwards from the root, each point that no earlier one covers. None if they are too many."""
+    step = spacing / _FINE_STEPS
+    if _Steps(tree, step).count > _MOST_FINE_POINTS:
+        return None
+    fine = _along(tree, step)
+    search, covered, kept = KDTree(fine.points), np.zeros(len(fine.points), bool), []
+    for point in np.argsort(np.linalg.norm(fine.points - tree.root, axis=1)).tolist():
+        if not covered[point]:
+            kept.append(point)
+            if len(kept) > most:
+                return None
+            covered[search.query_ball_point(fine.points[point], (spacing - step) / 2)] = True
+    return Sample(fine.points[kept], fine.branches[kept], thinned=True)
+
+
+def _along(tree: Tree, spacing: float) -> Sample:
+    """The root, each place a whole number of steps along the path from it, and each tip over half a step beyond."""
     steps = _Steps(tree, spacing)
     counts, tips = (steps.last - steps.before).astype(np.int64), np.flatnonzero(steps.far_tips)
     branches = np.repeat(np.arange(len(tree)), counts)

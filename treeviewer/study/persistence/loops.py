@@ -15,7 +15,7 @@ from treeviewer.model.wording import counted
 from treeviewer.runtime.memo import Memo
 from treeviewer.runtime.parallel import in_parallel
 
-_MOST_REFINING = 1.5
+_MOST_REFINING = 1.3
 _remembered = Memo()
 
 
@@ -46,9 +46,12 @@ def loops_sentence(found: Loops) -> str:
 
 def loops_method(found: Sequence[Loops]) -> str:
     spacing = " or ".join(dict.fromkeys(f"{own.spacing:.3g} {own.tree.frame.unit}" for own in found))
+    thinned = sum(own.sample.thinned for own in found)
+    bushy = f"In {counted(thinned, 'bushy tree')}, a finer sample was thinned to cover the centreline as closely. "
     return (
         f"Points were placed along each centreline at every {spacing} of path from the root, and at tips over half a "
-        "step beyond. Loops (dimension 1, coefficients modulo 2) of their Vietoris–Rips filtration were found with "
+        f"step beyond. {bushy * bool(thinned)}"
+        "Loops (dimension 1, coefficients modulo 2) of the points' Vietoris–Rips filtration were found with "
         "Ripser, after Bendich et al. (2016). The scale is the length of a link between two points, so a loop is born "
         "at the width of the gap that closes it and dies when links span it. The diagram is approximate: its "
         f"bottleneck distance from that of the whole centreline is at most {spacing}."
