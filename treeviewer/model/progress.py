@@ -12,3 +12,8 @@ class Cancelled(Exception):
 
 def unwatched(done: int, total: int) -> None:
     """The progress callback of work that nobody follows."""
+
+
+def part_of(progress: Progress, part: int, parts: int) -> Progress:
+    """The callback for one of several equal parts of the work."""
+    return lambda done, total: progress(part * total + done, parts * total)

@@ -22,6 +22,7 @@ from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.grey.doubts import doubt_about
 from treeviewer.tracing.grey.image import GreyImage
 from treeviewer.tracing.grey.segmenting import Segmentation, analyse, segment
+from treeviewer.tracing.grey.twigs import without_faint_twigs
 from treeviewer.tracing.masks.trace import trace
 
 
@@ -67,11 +68,13 @@ def trees_of(
 
 def graphs_of(segmentation: Segmentation, reading: Reading) -> list[RawGraph]:
     image = segmentation.analysis.image
-    if image.is_picture and image.png and segmentation.lasting:
-        return graphs_of_mask(segmentation.mask, image.png, segmentation.repairs, reading)
-    graph = trace(Mask.of(segmentation.mask, image.placement), image.frame, reading.progress)
-    source = Picture(png=image.png, placement=image.placement) if image.png else graph.source
-    return [replace(graph, source=source, repairs=(*segmentation.repairs, *graph.repairs))]
+    if image.is_picture and segmentation.lasting:
+        graphs = graphs_of_mask(segmentation.mask, image, segmentation.repairs, reading)
+    else:
+        graph = trace(Mask.of(segmentation.mask, image.placement), image.frame, reading.progress)
+        source = Picture(png=image.png, placement=image.placement) if image.png else graph.source
+        graphs = [replace(graph, source=source, repairs=(*segmentation.repairs, *graph.repairs))]
+    return [without_faint_twigs(graph, segmentation) for graph in graphs]
 
 
 def image_of(volume: Volume) -> GreyImage:

@@ -15,7 +15,7 @@ from treeviewer.model.arrays import Flags, Floats
 from treeviewer.model.errors import InvalidTreeError
 from treeviewer.model.files import FIGURE_MARK
 from treeviewer.model.frame import Frame
-from treeviewer.model.progress import Progress
+from treeviewer.model.progress import Progress, part_of
 from treeviewer.model.repairs import Repair
 from treeviewer.model.sources import Mask, Picture, runs_in
 from treeviewer.model.units import PIXELS
@@ -48,11 +48,14 @@ def volume(reading: Reading) -> Volume | GreyImage:
     )
 
 
-def graphs_of_mask(mask: Flags, png: bytes, notes: tuple[str, ...], reading: Reading) -> list[RawGraph]:
-    """Of the one class that was segmented in the picture `png`."""
+def graphs_of_mask(mask: Flags, image: GreyImage, notes: tuple[str, ...], reading: Reading) -> list[RawGraph]:
+    """Of the one class that was segmented in a photograph."""
+    assert image.png is not None
     member = PixelClass(1, "1", (255, 255, 255), runs_in(mask)[0], coloured=False)
     options = replace(reading.options, segment=None, ask_segment=False)
-    return _graphs(Classes(mask.view(np.uint8), [member], png, notes), replace(reading, options=options))
+    return _graphs(
+        Classes(mask.view(np.uint8), [member], image.png, notes), replace(reading, options=options), image.values
+    )
 
 
 def _content(reading: Reading) -> Volume | Pixels:
@@ -63,12 +66,12 @@ def _content(reading: Reading) -> Volume | Pixels:
         return picture_stack.volume(image, pages, reading) if len(pages) > 1 else pixels_of(image)
 
 
-def _graphs(classes: Classes, reading: Reading) -> list[RawGraph]:
+def _graphs(classes: Classes, reading: Reading, light: Floats | None = None) -> list[RawGraph]:
     if reading.options.ask_segment:
         raise classes.needed("it has")
     asked = classes.asked_for(reading.options.segment) if reading.options.segment else []
     wanted = asked or classes.own
-    canvas = Canvas.upright(classes.labels, [member.label for member in classes.shared])
+    canvas = Canvas.upright(classes.labels, [member.label for member in classes.shared], light)
     # The disc is found from all classes, whichever are asked for.
     witnesses = classes.own if len(classes.members) <= _MOST_RETINAL_CLASSES else []
     lines = _traced(classes, list(dict.fromkeys(witnesses + wanted)), canvas.placement, reading.progress)
@@ -115,7 +118,7 @@ def _rooted_at_disc(
     vessels: _Graphs, wanted: list[PixelClass], canvas: Canvas, *, mirror_left: bool
 ) -> tuple[_Graphs, Canvas]:
     """The wanted classes that leave an optic disc, if there is one, and the picture as they lie on it."""
-    eye = find_eye(list(vessels.values())) if vessels else None
+    eye = find_eye(list(vessels.values()), canvas) if vessels else None
     if eye is None:
         return {}, canvas
     from treeviewer.tracing.retina.vessels import vessel_tree
@@ -134,7 +137,7 @@ def _traced(classes: Classes, members: list[PixelClass], placement: Floats, prog
         together = [member] if member in classes.shared else [member, *classes.shared]
         mask = Mask(runs=union([own.runs for own in together]), placement=placement)
         try:
-            graph = trace(mask, _IN_PIXELS, _within(progress, done, len(members)), keep_loops=True)
+            graph = trace(mask, _IN_PIXELS, part_of(progress, done, len(members)), keep_loops=True)
         except InvalidTreeError:
             if len(members) == 1:
                 raise
@@ -143,10 +146,6 @@ def _traced(classes: Classes, members: list[PixelClass], placement: Floats, prog
             graphs[member] = graph
     rank = {member: -np.inf if member in classes.vessels else -graph.lengths.sum() for member, graph in graphs.items()}
     return dict(sorted(graphs.items(), key=lambda item: rank[item[0]]))
-
-
-def _within(progress: Progress, part: int, parts: int) -> Progress:
-    return lambda done, total: progress(part * total + done, parts * total)
 
 
 def _mirrored(graph: RawGraph, mirror: Floats) -> RawGraph:

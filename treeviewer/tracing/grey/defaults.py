@@ -14,6 +14,7 @@ from treeviewer.tracing.grey.vesselness import spread_of, vesselness
 
 _PREVIEW_VOXELS = 300_000
 _GAP_IN_RADII = 5
+_FLOOR = 0.8
 
 
 def completed(settings: GreySettings, values: Floats, spacing: Floats, field: Flags | None) -> GreySettings:
@@ -28,6 +29,16 @@ def completed(settings: GreySettings, values: Floats, spacing: Floats, field: Fl
     return replace(
         settings, filter=name, scales=scales, vessels=settings.vessels or _kind(values, spacing, scales, field)
     )
+
+
+def floor_of(strength: Floats, settings: GreySettings, field: Flags | None) -> float | None:
+    """Where a volume's diagrams end. Below it lies the background, which would take nearly all the time."""
+    if strength.ndim == 2:
+        return None
+    sample = sample_of(strength, field)
+    ground = float(np.median(sample))
+    floor = _FLOOR if settings.scales else ground + max(spread_of(sample), (float(strength.max()) - ground) / 100)
+    return floor if settings.level is None else min(floor, settings.level)
 
 
 def default_thresholds(

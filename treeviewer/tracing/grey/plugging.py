@@ -19,7 +19,9 @@ def plug(mask: Flags, diagrams: Mapping[int, ImageDiagram], spacing: Floats, thr
     plugged = []
     for diagram in (own for dimension, own in diagrams.items() if dimension):
         is_open = (diagram.births >= thresholds.level) & (diagram.deaths < thresholds.level)
-        short = is_open & (diagram.persistences < thresholds.loops) & mask[tuple(diagram.birth_voxels.T)]
+        short = (
+            is_open & ~diagram.endless & (diagram.persistences < thresholds.loops) & mask[tuple(diagram.birth_voxels.T)]
+        )
         plugged += [voxel for voxel in diagram.death_voxels[short] if _plugged(mask, voxel, spacing)]
     return np.array(plugged, np.int64).reshape(-1, mask.ndim)
 
@@ -35,5 +37,8 @@ def _plugged(mask: Flags, voxel: Ints, spacing: Floats) -> bool:
     if not narrow[middle]:
         return False
     holes = ndimage.label(narrow)[0]
-    near |= holes == holes[middle]
+    hole = holes == holes[middle]
+    if hole[(slice(1, -1),) * hole.ndim].sum() < hole.sum():
+        return False
+    near |= hole
     return True

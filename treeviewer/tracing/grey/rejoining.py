@@ -20,11 +20,10 @@ def joins_between(pieces: Ints, strength: Floats, spacing: Floats, thresholds: T
 
     No path is longer than the smaller of the things that it joins, so a spot is not fetched from afar.
     """
-    boxes = ndimage.find_objects(pieces)
-    if len(boxes) < 2 or thresholds.saddle >= thresholds.level:
+    spans = spans_of(pieces, spacing).tolist()
+    if len(spans) < 2 or thresholds.saddle >= thresholds.level:
         return []
-    spans = [float(np.linalg.norm([side.stop - side.start for side in box] * spacing)) for box in boxes]
-    waiting, joins, groups = _ridge_paths(pieces, strength, spacing, thresholds), [], DisjointSet(range(len(boxes)))
+    waiting, joins, groups = _ridge_paths(pieces, strength, spacing, thresholds), [], DisjointSet(range(len(spans)))
     while True:
         refused, before = [], len(joins)
         for path in waiting:
@@ -41,6 +40,12 @@ def joins_between(pieces: Ints, strength: Floats, spacing: Floats, thresholds: T
         if len(joins) == before:
             return joins
         waiting = refused
+
+
+def spans_of(pieces: Ints, spacing: Floats) -> Floats:
+    """The diagonal of the box around each numbered piece."""
+    sides = [[side.stop - side.start for side in box] for box in ndimage.find_objects(pieces)]
+    return np.linalg.norm(np.reshape(sides, (-1, pieces.ndim)) * spacing, axis=1)
 
 
 def draw_join(added: Flags, pieces: Ints, path: Ints, spacing: Floats) -> None:

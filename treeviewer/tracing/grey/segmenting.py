@@ -13,15 +13,17 @@ from treeviewer.model.repairs import Repair
 from treeviewer.model.wording import counted, measured
 from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.tracing.grey.cubical import ImageDiagram, diagrams
-from treeviewer.tracing.grey.defaults import completed, default_thresholds
+from treeviewer.tracing.grey.defaults import completed, default_thresholds, floor_of
 from treeviewer.tracing.grey.field import continued, field_of
 from treeviewer.tracing.grey.image import GreyImage
 from treeviewer.tracing.grey.plugging import plug
-from treeviewer.tracing.grey.rejoining import draw_join, joins_between
+from treeviewer.tracing.grey.rejoining import draw_join, joins_between, spans_of
 from treeviewer.tracing.grey.settings import SEGMENTED, GreySettings, Thresholds
 from treeviewer.tracing.grey.vesselness import vesselness
 
 MAX_PIECES = 20_000
+_LEAST_SLENDERNESS, _LEAST_SPAN = 4.5, 3.0
+"""A lone piece is a spot unless it is so many of its own widths long, and of the widest radius."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -58,6 +60,8 @@ class Segmentation:
     """How many components were kept."""
     dropped: Ints
     """(n, d) The highest voxel of each component that reaches the level and was not."""
+    spots: Ints
+    """(n, d) The same of those that last, but were left out as lone spots."""
     joins: list[Ints]
     """Each is a path of voxels."""
     plugs: Ints
@@ -83,7 +87,7 @@ class Segmentation:
         if not self.lasting:
             return "No component both reaches the level and lasts, so the mask is empty."
         return (
-            f"Kept {counted(self.lasting, 'lasting component')} and dropped {len(self.dropped):,}. "
+            f"Kept {counted(self.lasting, 'lasting component')} and dropped {len(self.dropped) + len(self.spots):,}. "
             f"With {counted(len(self.joins), 'join')} and {counted(len(self.plugs), 'filled hole')}, "
             f"the mask is in {counted(self.pieces, 'piece')}."
         )
@@ -94,9 +98,10 @@ class Segmentation:
         how = "with no filter"
         if scales := analysis.settings.scales:
             how = f"by their vesselness at radii of {scales[0]:.4g} to {measured(scales[1], unit)}"
+        rim, level = ", inside its rim" * (analysis.field is not None), f"{limits.level:.4g} {analysis.unit}".strip()
         return (
-            f"{SEGMENTED} for {analysis.settings.vessels} vessels, {how}{', inside its rim' * (analysis.field is not None)}: "
-            f"the components above {f'{limits.level:.4g} {analysis.unit}'.strip()} that last {limits.persistence:.4g} or more, "
+            f"{SEGMENTED} for {analysis.settings.vessels} vessels, {how}{rim}: "
+            f"the components above {level} that last {limits.persistence:.4g} or more, "
             f"rejoined over saddles down to {limits.saddle:.4g} and gaps up to {measured(limits.gap, unit)}, "
             f"with narrow holes that last under {limits.loops:.4g} filled."
         )
@@ -110,6 +115,7 @@ class Segmentation:
             (f"Rejoined {counted(len(self.joins), 'faint gap')} along the ridge.", self.saddles, lines),
             (f"Filled {counted(len(self.plugs), 'short-lived hole')}.", self.plugs, None),
             (f"Left out {counted(len(self.dropped), 'short-lived component')} as noise.", self.dropped, None),
+            (f"Left out {counted(len(self.spots), 'lone spot')}.", self.spots, None),
         )
         made = (Repair(sentence, image.places(voxels), own) for sentence, voxels, own in changes if len(voxels))
         return (Repair(self.method), *map(Repair, image.notes), *made)
@@ -127,7 +133,7 @@ def analyse(image: GreyImage, settings: GreySettings | None = None, progress: Pr
         strength = vesselness(strength, image.spacing, settings.scales, field, progress)
     elif field is not None:
         strength = np.where(field, strength, strength.min())
-    found = diagrams(strength, dimensions=tuple(range(strength.ndim)), progress=progress)
+    found = diagrams(strength, range(strength.ndim), floor=floor_of(strength, settings, field), progress=progress)
     thresholds = default_thresholds(strength, found[0], image.spacing, settings, field)
     return Analysis(
         image=image, settings=settings, strength=strength, field=field, diagrams=found, thresholds=thresholds
@@ -150,9 +156,10 @@ def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segment
     numbers = np.zeros(count + 1, np.int32)
     numbers[owners[lasts]] = np.arange(lasts.sum()) + 1
     pieces = numbers[labels]
-    mask = pieces > 0
-    plugs = plug(mask, analysis.diagrams, spacing, limits)
     joins = joins_between(pieces, strength, spacing, limits)
+    is_spot = _spots(pieces, joins, analysis)
+    mask = np.append(False, ~is_spot)[pieces]
+    plugs = plug(mask, analysis.diagrams, spacing, limits)
     for path in joins:
         draw_join(mask, pieces, path, spacing)
     return Segmentation(
@@ -160,8 +167,21 @@ def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segment
         thresholds=limits,
         mask=mask,
         added=mask & (pieces == 0),
-        lasting=int(lasts.sum()),
+        lasting=int((~is_spot).sum()),
+        spots=components.birth_voxels[present[firsts[lasts]][is_spot]],
         dropped=components.birth_voxels[present[firsts[~lasts]]],
         joins=joins,
         plugs=plugs,
     )
+
+
+def _spots(pieces: Ints, joins: list[Ints], analysis: Analysis) -> Flags:
+    """The pieces that are neither joined nor shaped like a vessel. Without the filter, shape counts for nothing."""
+    spacing, scales = analysis.image.spacing, analysis.settings.scales
+    spans = spans_of(pieces, spacing)
+    if scales is None:
+        return np.zeros(len(spans), bool)
+    widths = (np.bincount(pieces[pieces > 0])[1:] * spacing.prod() / spans) ** (1 / (pieces.ndim - 1))
+    is_spot = spans < np.maximum(_LEAST_SLENDERNESS * widths, _LEAST_SPAN * scales[1])
+    is_spot[[pieces[tuple(end)] - 1 for path in joins for end in path[[0, -1]]]] = False
+    return is_spot

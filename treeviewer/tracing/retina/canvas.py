@@ -17,13 +17,15 @@ class Canvas:
     """The labels of crossings and of vessels of unknown kind."""
     placement: Floats
     """(4, 4) As in `Source`."""
+    light: Floats | None = None
+    """(rows, columns) The photograph that the labels were found in, if any."""
 
     @classmethod
-    def upright(cls, labels: Column, shared: Sequence[int]) -> Self:
+    def upright(cls, labels: Column, shared: Sequence[int], light: Floats | None = None) -> Self:
         """With y pointing up, from the centre of the bottom left pixel."""
         placement = np.diag([1.0, -1, 1, 1])
         placement[1, 3] = len(labels) - 1
-        return cls(labels, shared, placement)
+        return cls(labels, shared, placement, light)
 
     @property
     def mirror(self) -> Floats:

@@ -11,6 +11,8 @@ import numpy as np
 
 from treeviewer.model.arrays import Column, Floats, Ints, placed
 from treeviewer.tracing.graph import RawGraph
+from treeviewer.tracing.retina.canvas import Canvas
+from treeviewer.tracing.retina.disc import bright_disc
 
 _SAMPLES, _SECTORS = 10_000, 12
 _DISC_IN_FIELDS, _DISC_IN_CALIBRES = 0.055, 14.0
@@ -60,7 +62,7 @@ class _Pattern(NamedTuple):
     """The mean sine of their turn from the radial towards the right, in the upper half and the lower."""
 
 
-def find_eye(graphs: Sequence[RawGraph]) -> Eye | None:
+def find_eye(graphs: Sequence[RawGraph], canvas: Canvas | None = None) -> Eye | None:
     """From a graph for each class. In a retina, slender vessels fill the field and run out from one place."""
     vessels = _sampled(graphs)
     low, high = np.percentile([vessels.places.real, vessels.places.imag], [0.5, 99.5], axis=1)
@@ -68,9 +70,13 @@ def find_eye(graphs: Sequence[RawGraph]) -> Eye | None:
     if not (vessels.step * _SAMPLES > 6 * field > 300 * vessels.radii.max() and (high - low).min() > field / 2):
         return None
     radius = float(np.sqrt(_DISC_IN_FIELDS * field * _DISC_IN_CALIBRES * vessels.radii.max()))
-    disc = _convergence(vessels, middle, field, radius)
+    # A photograph loses the fine spokes, and shows the disc itself instead.
+    disc = bright_disc(canvas, radius) if canvas else None
+    is_seen = disc is not None and _radiates(_pattern(vessels, disc, radius), spokes=4, share=0.42, gap=170)
+    if disc is None or not is_seen:
+        disc = _convergence(vessels, middle, field, radius)
     pattern = _pattern(vessels, disc, radius)
-    if pattern.spokes.sum() < 6 or pattern.radial_share < 0.6 or pattern.widest_gap > 120 or pattern.uprightness < 0.05:
+    if not (is_seen or _radiates(pattern, spokes=6, share=0.6, gap=120)):
         return None
 
     # The arcades bend around the macula, and a photograph of the macula has the disc on the nose's side.
@@ -80,9 +86,16 @@ def find_eye(graphs: Sequence[RawGraph]) -> Eye | None:
     # A neuron or a palmate leaf radiates too, but is one class, with no arcades, and is not crowded above and below.
     has_arcades = is_sided and pattern.bends[0] * pattern.bends[1] > 0
     is_crowded = pattern.spokes.sum() >= 12 and pattern.uprightness >= 0.3 and pattern.radial_share >= 0.7
-    if not ((pattern.spokes >= 2).sum() >= 2 or has_arcades or is_crowded):
+    if not ((pattern.spokes >= 2).sum() >= 2 or has_arcades or is_crowded or is_seen):
         return None
     return Eye(np.array([disc.real, disc.imag, 0]), radius, ("left" if lean > 0 else "right") if is_sided else "")
+
+
+def _radiates(pattern: _Pattern, *, spokes: int, share: float, gap: float) -> bool:
+    is_upright = pattern.uprightness >= 0.05
+    return bool(
+        pattern.spokes.sum() >= spokes and pattern.radial_share >= share and pattern.widest_gap <= gap and is_upright
+    )
 
 
 def _sampled(graphs: Sequence[RawGraph]) -> _Vessels:
