@@ -21,6 +21,11 @@ def vector_kernel(function: _Function) -> _Function:
     return _cached(function, fastmath=True)
 
 
+def bare_kernel(function: _Function) -> _Function:
+    """A kernel that allocates nothing, and so need not count references to the arrays that it passes around."""
+    return _cached(function, _nrt=False)
+
+
 def _cached(function: _Function, **options: bool) -> _Function:
     # numba reads its cache folder from a global as it decorates; the user's own kernels keep theirs.
     folder = cache_folder(package_of(function.__module__.removeprefix("treeviewer.")))
@@ -36,3 +41,8 @@ def _cached(function: _Function, **options: bool) -> _Function:
 def subroutine(function: _Function) -> _Function:
     """A part of a kernel. Python must not call it: it is compiled, a little faster, with no entry for that."""
     return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """A subroutine of an innermost loop. It allocates nothing, and is compiled into each caller."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, forceinline=True, _nrt=False, **_OPTIONS)(function))

@@ -4,7 +4,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
 from treeviewer.model.arrays import Ints
-from treeviewer.runtime.jit import subroutine
+from treeviewer.runtime.jit import inlined
 
 _LEVELS = 5
 
@@ -17,7 +17,7 @@ def empty_chain(cells: int) -> Ints:
     return chain
 
 
-@subroutine
+@inlined
 def toggle(chain: Ints, cell: int) -> None:
     for level in range(_LEVELS):
         word, bit = np.uint64(chain[level] + (cell >> 6)), 1 << (cell & 63)
@@ -27,7 +27,7 @@ def toggle(chain: Ints, cell: int) -> None:
         cell >>= 6
 
 
-@subroutine
+@inlined
 def greatest(chain: Ints) -> int:
     """-1 if the chain is empty."""
     if not chain[chain[_LEVELS - 1]]:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.model.arrays import Ints
-from treeviewer.runtime.jit import subroutine
-from treeviewer.tracing.grey.cubical.chains import empty_chain, toggle
+from treeviewer.runtime.jit import inlined
 from treeviewer.tracing.grey.cubical.merging import SIDE, SLOT
 from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, dark_side, first_of, touching
 from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, slot_of
@@ -32,10 +31,8 @@ _CUBE_EDGES = _cube_edges()
 
 
 class Slopes(NamedTuple):
-    order: Ints
-    """The slots, brightest first."""
     ranks: Ints
-    """Each slot's place in `order`."""
+    """Each slot's place, from the brightest."""
     links: Ints
     """Those of bright saddles."""
     first_links: Ints
@@ -44,29 +41,55 @@ class Slopes(NamedTuple):
 
 class Cycle(NamedTuple):
     ends: Ints
-    """For each slot, the set of the higher neighbours to which it has an edge."""
-    owners: Ints
-    """The chain of the ranks that have edges."""
+    """For each slot, the set of the higher neighbours to which it has an edge, and `CENTRE` if it is in the heap."""
+    heap: Ints
+    """Its length, and then slots with their ranks in the upper half."""
     shells: Ints
     """Room to work."""
 
 
 def empty_cycle(slots: int) -> Cycle:
-    return Cycle(np.zeros(slots, np.int32), empty_chain(slots), np.empty(27, np.int64))
+    return Cycle(np.zeros(slots, np.int32), np.zeros(slots + 2, np.int64), np.empty(27, np.int64))
 
 
-@subroutine
+@inlined
+def _push(heap: Ints, key: int) -> None:
+    heap[0] += 1
+    place = heap[0]
+    while place > 1 and heap[np.uint64(place >> 1)] < key:
+        heap[np.uint64(place)] = heap[np.uint64(place >> 1)]
+        place >>= 1
+    heap[np.uint64(place)] = key
+
+
+@inlined
+def pop_lowest(cycle: Cycle) -> tuple[int, int]:
+    """Takes a slot and its edges, which may have cancelled, from a cycle whose heap is not empty."""
+    heap = cycle.heap
+    slot, last, place = heap[1] & 0xFFFFFFFF, heap[np.uint64(heap[0])], 1
+    heap[0] -= 1
+    while 2 * place <= heap[0]:
+        child = 2 * place + (heap[np.uint64(2 * place + 1)] > heap[np.uint64(2 * place)])
+        if heap[np.uint64(child)] <= last:
+            break
+        heap[np.uint64(place)], place = heap[np.uint64(child)], child
+    heap[np.uint64(place)] = last
+    ends, cycle.ends[slot] = cycle.ends[slot] & ~(1 << CENTRE), 0
+    return slot, ends
+
+
+@inlined
 def _add_edge(grid: Grid, slopes: Slopes, cycle: Cycle, voxel: int, a: int, b: int) -> None:
     """Between two neighbours of a voxel."""
     one, other = slot_of(grid, voxel + grid.steps[np.uint64(a)]), slot_of(grid, voxel + grid.steps[np.uint64(b)])
-    rises = grid.higher[np.uint64(one)] >> CENTRE + b - a & 1
-    owner, end = np.uint64(one if rises else other), 1 << (CENTRE + b - a if rises else CENTRE + a - b)
-    if not cycle.ends[owner] & ~end:
-        toggle(cycle.owners, np.int64(slopes.ranks[owner]))
-    cycle.ends[owner] ^= end
+    keys = np.int64(slopes.ranks[np.uint64(one)]) << 32 | one, np.int64(slopes.ranks[np.uint64(other)]) << 32 | other
+    owner, end = np.uint64(max(keys[0], keys[1]) & 0xFFFFFFFF), CENTRE + (b - a if keys[0] > keys[1] else a - b)
+    if not cycle.ends[owner]:
+        _push(cycle.heap, max(keys[0], keys[1]))
+    cycle.ends[owner] = cycle.ends[owner] ^ 1 << end | 1 << CENTRE
 
 
-@subroutine
+@inlined
 def add_rim(grid: Grid, slopes: Slopes, cycle: Cycle, cap: Ints) -> None:
     """Adds the cycle of higher neighbours round one dark side of a saddle, which that voxel caps."""
     voxel, higher = np.int64(grid.voxels[cap[SLOT]]), grid.higher[cap[SLOT]] & ALL
@@ -81,16 +104,13 @@ def add_rim(grid: Grid, slopes: Slopes, cycle: Cycle, cap: Ints) -> None:
                     _add_edge(grid, slopes, cycle, voxel, corner, middle)
 
 
-@subroutine
-def slide(grid: Grid, slopes: Slopes, cycle: Cycle, rank: int) -> int:
-    """Takes this voxel's edges from the cycle, and gives the set of the sides on which it stays hanging."""
-    slot = np.uint64(slopes.order[np.uint64(rank)])
-    voxel, higher, ends = np.int64(grid.voxels[slot]), grid.higher[slot] & ALL, np.int64(cycle.ends[slot])
-    cycle.ends[slot] = 0
-    toggle(cycle.owners, rank)
+@inlined
+def slide(grid: Grid, slopes: Slopes, cycle: Cycle, slot: int, ends: int) -> int:
+    """Slides the edges just taken from a slot, and gives the set of the sides on which they stay hanging."""
+    voxel, higher = np.int64(grid.voxels[slot]), grid.higher[slot] & ALL
     link = slopes.first_links[slot]
     reached = 1 << np.int64(grid.higher[slot] >> STEEPEST) if link < 0 else higher & -higher
-    while 0 <= link < len(slopes.links) and slopes.links[link, SLOT] == np.int64(slot):
+    while 0 <= link < len(slopes.links) and slopes.links[link, SLOT] == slot:
         reached |= 1 << slopes.links[link, SIDE]
         link += 1
     depth = 0

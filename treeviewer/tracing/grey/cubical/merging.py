@@ -11,9 +11,10 @@ import numpy as np
 
 from treeviewer.model.arrays import Ints
 from treeviewer.model.progress import Progress
-from treeviewer.runtime.jit import kernel, subroutine
+from treeviewer.runtime.jit import bare_kernel, inlined, kernel
 from treeviewer.tracing.grey.cubical.neighbours import ALL, FACES, count_of, first_of, sides_of
-from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, Relief, brightest_first, is_set, slot_of
+from treeviewer.tracing.grey.cubical.ordering import brightest_first
+from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, Relief, is_set, slot_of
 
 _CHUNK = 1 << 19
 _MEMO_BITS = 12
@@ -48,10 +49,10 @@ def merges_of(relief: Relief, progress: Progress, *, dark: bool) -> Merges:
     extrema = np.concatenate([own for own, _ in found])
     extrema = extrema[brightest_first(relief.levels[extrema])[::direction]]
     runs = _runs(grid) if dark else np.empty(0, np.int32)
-    nodes = np.zeros(len(grid.higher), np.int32)
+    nodes, trail = np.zeros(len(grid.higher), np.int32), np.empty(len(grid.higher), np.int32)
     nodes[extrema] = np.arange(len(runs) + 1, len(runs) + len(extrema) + 1)
     for own in chunks(len(found), progress, 1):
-        _follow(grid, faces, runs, nodes, found[own.start][1])
+        _follow(grid, faces, runs, nodes, trail, found[own.start][1])
     links = np.concatenate([own for _, own in found])
     links = links.take(brightest_first(relief.levels[links[:, SLOT]])[::direction], axis=0)
     return Merges(runs, extrema, links, *_elder_rule(grid, faces, runs, len(extrema), links))
@@ -99,7 +100,7 @@ def _runs(grid: Grid) -> Ints:
     return runs[:count].copy()
 
 
-@subroutine
+@inlined
 def _run_of(runs: Ints, voxel: int) -> int:
     low, high = 0, len(runs)
     while high - low > 1:
@@ -108,10 +109,9 @@ def _run_of(runs: Ints, voxel: int) -> int:
     return low
 
 
-@kernel
-def _follow(grid: Grid, faces: int, runs: Ints, nodes: Ints, links: Ints) -> None:
+@bare_kernel
+def _follow(grid: Grid, faces: int, runs: Ints, nodes: Ints, trail: Ints, links: Ints) -> None:
     """Gives the links their nodes. `nodes` holds, plus 1, the node of each slot that has been passed."""
-    trail = np.empty(len(nodes), np.int32)
     for link in range(len(links)):
         for column, side in ((FIRST_NODE, links[link, FIRST_NODE]), (NODE, links[link, SIDE])):
             voxel, length = grid.voxels[links[link, SLOT]] + grid.steps[side], 0
@@ -132,7 +132,7 @@ def _follow(grid: Grid, faces: int, runs: Ints, nodes: Ints, links: Ints) -> Non
             links[link, column] = node - 1
 
 
-@subroutine
+@inlined
 def _root(roots: Ints, node: int) -> int:
     while roots[np.uint64(node)] != node:
         above = roots[np.uint64(roots[np.uint64(node)])]

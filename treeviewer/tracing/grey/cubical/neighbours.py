@@ -5,7 +5,7 @@ A picture uses the middle layer alone.
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from treeviewer.runtime.jit import kernel, subroutine
+from treeviewer.runtime.jit import bare_kernel, inlined
 
 CENTRE = 13
 ALL = (1 << 27) - 1
@@ -17,12 +17,12 @@ FACES = {2: _FLAT_FACES, 3: 0o020252020}
 """The neighbours that share a side of a pixel, or a face of a voxel."""
 
 
-@subroutine
+@inlined
 def first_of(bits: int) -> int:
     return trailing_zeros(bits)
 
 
-@subroutine
+@inlined
 def count_of(bits: int) -> int:
     """LLVM knows this loop, and makes one instruction of it."""
     count = 0
@@ -32,28 +32,28 @@ def count_of(bits: int) -> int:
     return count
 
 
-@subroutine
+@inlined
 def _along_x(bits: int) -> int:
     return bits | (bits & ~_RIGHT) << 1 | (bits & ~_LEFT) >> 1
 
 
-@subroutine
+@inlined
 def _along_y(bits: int) -> int:
     return bits | (bits & ~_BACK) << 3 | (bits & ~_FRONT) >> 3
 
 
-@subroutine
+@inlined
 def _along_z(bits: int) -> int:
     return (bits | bits << 9 | bits >> 9) & ALL
 
 
-@subroutine
+@inlined
 def touching(bits: int) -> int:
     """These, and all that share at least a corner with one."""
     return _along_z(_along_y(_along_x(bits)))
 
 
-@subroutine
+@inlined
 def bright_side(seed: int, higher: int) -> int:
     """The higher neighbours that are joined to those in `seed` without the voxel itself."""
     while True:
@@ -63,7 +63,7 @@ def bright_side(seed: int, higher: int) -> int:
         seed = grown
 
 
-@subroutine
+@inlined
 def dark_side(seed: int, higher: int) -> int:
     """The lower neighbours that are joined to those in `seed` face to face. Corners join nothing new."""
     lower = ~(higher | _CORNERS | 1 << CENTRE)
@@ -74,7 +74,7 @@ def dark_side(seed: int, higher: int) -> int:
         seed = grown
 
 
-@kernel
+@bare_kernel
 def sides_of(higher: int, faces: int) -> int:
     """The first neighbour of each dark side, or of each bright side if no `faces` are given."""
     left = faces & ~higher if faces else higher

@@ -3,7 +3,7 @@
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Ints
-from treeviewer.runtime.jit import kernel, subroutine
+from treeviewer.runtime.jit import inlined, kernel, subroutine
 from treeviewer.tracing.grey.cubical.neighbours import ALL, bright_side, count_of, first_of
 from treeviewer.tracing.grey.cubical.relief import Grid, is_set
 
@@ -37,7 +37,7 @@ def voxels_of(words: Ints) -> Ints:
     return voxels
 
 
-@subroutine
+@inlined
 def include(words: Ints, voxel: int) -> None:
     words[voxel >> 6] |= 1 << (voxel & 63)
 

@@ -16,12 +16,12 @@ from numpy.typing import NDArray
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
-from treeviewer.runtime.jit import kernel, subroutine
-from treeviewer.tracing.grey.cubical.neighbours import CENTRE, count_of, first_of
+from treeviewer.runtime.jit import inlined, kernel
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, count_of, first_of
 
 STEEPEST = 27
 """The bits of `higher` from this one on give the number of the highest neighbour."""
-_SLAB = 1 << 19
+_SLAB, _STRETCH = 1 << 16, 16
 
 
 class Grid(NamedTuple):
@@ -115,63 +115,66 @@ def _slabs(
 
 @kernel
 def _compare(grid: Grid, levels: Floats, slab: Floats, margin: int, start: int, stop: int) -> None:
-    """Fills the slots of these words, 64 voxels at once. Unsigned indices let the loops be vectorised."""
-    higher, steepest, highest = np.empty(64, np.uint32), np.empty(64, np.uint32), np.empty(64, slab.dtype)
-    for word in range(start, stop):
-        bits = grid.words[word]
-        if not bits:
-            continue
-        at = margin + 64 * (word - start)
-        for i in range(64):
-            higher[i], steepest[i], highest[i] = 0, CENTRE, slab[np.uint64(at + i)]
-        for neighbour in range(26, -1, -1):
-            if not grid.steps[neighbour]:
-                continue
-            own, beside = np.uint64(at), np.uint64(at + grid.steps[neighbour])
-            bit, wins_ties = np.uint32(1 << neighbour), neighbour < CENTRE
-            for i in range(64):
-                level, other = slab[own + np.uint64(i)], slab[beside + np.uint64(i)]
-                is_higher = (other > level) | (wins_ties & (other == level))
-                is_highest = is_higher & (other >= highest[i])
-                higher[i] |= bit if is_higher else np.uint32(0)
-                steepest[i] = np.uint32(neighbour) if is_highest else steepest[i]
-                highest[i] = other if is_highest else highest[i]
-        slot = np.uint64(grid.before[word])
-        if bits == -1:
-            for i in range(64):
-                grid.voxels[slot + np.uint64(i)] = 64 * word + i
-                grid.higher[slot + np.uint64(i)] = higher[i] | steepest[i] << STEEPEST
-                levels[slot + np.uint64(i)] = slab[np.uint64(at) + np.uint64(i)]
-            continue
-        while bits:
-            i = first_of(bits)
-            grid.voxels[slot], levels[slot] = 64 * word + i, slab[at + i]
-            grid.higher[slot] = higher[i] | steepest[i] << STEEPEST
-            bits &= bits - 1
-            slot += np.uint64(1)
+    """Fills the slots of these words, a stretch at a time. Unsigned indices let the loops be vectorised."""
+    higher, highest = np.empty(64 * _STRETCH, np.uint32), np.empty(64 * _STRETCH, slab.dtype)
+    word = start
+    while word < stop:
+        end = word
+        while end < min(word + _STRETCH, stop) and grid.words[end]:
+            end += 1
+        at, count = np.uint64(margin + 64 * (word - start)), np.uint64(64 * (end - word))
+        for i in range(count):
+            higher[i], highest[i] = 0, -np.inf
+        for first in range(0, 27, 3):
+            if count and grid.steps[first]:
+                _compare_row(slab, at, count, grid.steps[first], first, higher, highest)
+        for own in range(word, end):
+            _store(
+                grid, levels, own, slab, np.uint64(margin + 64 * (own - start)), higher, np.uint64(64 * (own - word))
+            )
+        word = max(end, word + 1)
 
 
-@subroutine
+@inlined
+def _compare_row(slab: Floats, at: int, count: int, step: int, first: int, higher: Ints, highest: Floats) -> None:
+    """With three neighbours in a row."""
+    beside = np.uint64(np.int64(at) + step)
+    for i in range(count):
+        level, best = slab[at + i], highest[i]
+        bits, steepest = np.uint32(higher[i] & ALL), np.uint32(higher[i] & ~ALL)
+        for along in range(3):
+            other, neighbour = slab[beside + i + np.uint64(along)], first + along
+            is_higher = (other > level) | ((neighbour < CENTRE) & (other == level))
+            bits = np.uint32(bits | (np.uint32(1 << neighbour) if is_higher else np.uint32(0)))
+            steepest = np.uint32(neighbour << STEEPEST) if other > best else steepest
+            best = other if other > best else best
+        higher[i], highest[i] = bits | steepest, best
+
+
+@inlined
+def _store(grid: Grid, levels: Floats, word: int, slab: Floats, at: int, higher: Ints, first: int) -> None:
+    bits, slot = grid.words[word], np.uint64(grid.before[word])
+    if bits == -1:
+        for i in range(np.uint64(64)):
+            grid.voxels[slot + i] = 64 * word + np.int64(i)
+        for i in range(np.uint64(64)):
+            grid.higher[slot + i] = higher[first + i]
+        for i in range(np.uint64(64)):
+            levels[slot + i] = slab[at + i]
+        return
+    while bits:
+        i = np.uint64(first_of(bits))
+        grid.voxels[slot], grid.higher[slot], levels[slot] = 64 * word + np.int64(i), higher[first + i], slab[at + i]
+        bits &= bits - 1
+        slot += np.uint64(1)
+
+
+@inlined
 def is_set(words: Ints, voxel: int) -> bool:
     return words[np.uint64(voxel >> 6)] >> (voxel & 63) & 1 != 0
 
 
-@subroutine
+@inlined
 def slot_of(grid: Grid, voxel: int) -> int:
     word = np.uint64(voxel >> 6)
     return grid.before[word] + count_of(grid.words[word] & ~(-1 << (voxel & 63)))
-
-
-def brightest_first(levels: Floats) -> Ints:
-    """A stable order. Sorting keys that end in the index is several times faster than a stable argsort."""
-    if levels.dtype == np.float32:
-        bits = (0 - levels).view(np.int32)  # unlike negation, this gives both zeros one sign
-        keys = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64) << 32 | np.arange(len(levels))
-    else:
-        order = np.argsort(-levels)
-        falls = levels[order[1:]] != levels[order[:-1]]
-        if falls.all():
-            return order
-        keys = np.concatenate([[0], np.cumsum(falls)]) << 32 | order
-    keys.sort()
-    return keys & 0xFFFFFFFF

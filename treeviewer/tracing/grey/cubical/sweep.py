@@ -14,7 +14,8 @@ from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.tracing.grey.cubical.features import Cavities, Components, Holes, ImageDiagram, Loops
 from treeviewer.tracing.grey.cubical.loops import pairing_of
 from treeviewer.tracing.grey.cubical.merging import SLOT, Merges, merges_of
-from treeviewer.tracing.grey.cubical.relief import Relief, brightest_first, relief_of
+from treeviewer.tracing.grey.cubical.ordering import brightest_first
+from treeviewer.tracing.grey.cubical.relief import Relief, relief_of
 
 MOST_VOXELS = 1 << 30
 MOST_COUNTED = 1 << 27
