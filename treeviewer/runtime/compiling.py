@@ -17,7 +17,7 @@ _PARTS = {
     "engine.embedding": ("all",),
     "engine.persistence": ("all",),
     "tracing": ("skeleton", "sections"),
-    "tracing.grey": ("all",),
+    "tracing.grey": ("diagrams", "segmenting"),
 }
 _starting = threading.Lock()
 

@@ -47,9 +47,10 @@ class ImageDiagram(Diagram, ABC):
         """The voxels that show a feature."""
 
     def _older(self, feature: int) -> Ints:
-        """The set of the voxels that the sweep meets before a feature's birth."""
+        """The set of the voxels that the sweep has met at a feature's birth, the birth voxel included."""
         levels, slot = self._relief.levels, self._born[feature]
-        return bits_of(self._relief.grid, np.concatenate([levels[:slot] >= levels[slot], levels[slot:] > levels[slot]]))
+        met = np.concatenate([levels[: slot + 1] >= levels[slot], levels[slot + 1 :] > levels[slot]])
+        return bits_of(self._relief.grid, met)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,11 @@ class Cavities(ImageDiagram):
 
     _merges: Merges
 
+    @cached_property
+    def inner_voxels(self) -> Ints:
+        """A voxel inside each: its death voxel or, for the endless, one that does not count."""
+        return self._relief.indices(self._inner)
+
     def where(self, feature: int) -> Ints:
         return self.inside(feature)
 
@@ -108,10 +114,14 @@ class Cavities(ImageDiagram):
     def _faces(self) -> Ints:
         return self._relief.grid.steps[FACES[self._relief.ndim] >> np.arange(27) & 1 == 1]
 
+    @cached_property
+    def _inner(self) -> Ints:
+        voxels = self._relief.grid.voxels[self._died]
+        voxels[self.endless] = self._merges.runs[self._numbers[self.endless]]
+        return voxels
+
     def _enclosed(self, feature: int, bright: Ints) -> Ints:
-        died = self._died[feature]
-        start = self._merges.runs[self._numbers[feature]] if died < 0 else self._relief.grid.voxels[died]
-        return voxels_of(flooded(~bright, self._faces, int(start)))
+        return voxels_of(flooded(~bright, self._faces, int(self._inner[feature])))
 
 
 @dataclass(frozen=True, eq=False)

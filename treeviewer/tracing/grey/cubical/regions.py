@@ -47,14 +47,14 @@ def _spread(words: Ints, reached: Ints, bits: int, voxel: int, waiting: list[int
     """Reaches the members among 64 voxels from `voxel` on, for which `bits` are set."""
     word, shift = voxel >> 6, voxel & 63
     for own, part in ((word, bits << shift), (word + 1, np.int64(np.uint64(bits) >> 1 >> 63 - shift))):
-        if part and part & words[own] & ~reached[own]:
+        if 0 <= own < len(words) and part & words[own] & ~reached[own]:
             reached[own] |= part & words[own]
             waiting.append(own)
 
 
 @kernel
 def flooded(words: Ints, steps: Ints, start: int) -> Ints:
-    """The part of a set that is joined to `start` by these steps, found a word at a time. It must avoid the padding."""
+    """The part of a set that is joined to `start` by these steps, found a word at a time."""
     reached, done = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
     include(reached, start)
     waiting = [start >> 6]
@@ -93,6 +93,7 @@ def shortest_ring(grid: Grid, words: Ints, saddle: int, side: int) -> Ints:
     centre, higher = np.int64(grid.voxels[saddle]), grid.higher[saddle] & ALL
     starts, goals = bright_side(1 << side, higher), bright_side(higher & (1 << side) - 1, higher)
     seen, queue, previous = np.zeros(len(words), np.int64), [centre], [0]
+    include(seen, centre)
     at = 0
     while at < len(queue):
         for neighbour in range(27):
