@@ -11,11 +11,12 @@ from treeviewer.render.camera import Camera, Size
 from treeviewer.render.dots import coverage, line_dots
 from treeviewer.render.figures import Figure
 from treeviewer.render.glow import strand_dots
-from treeviewer.render.stage import Layer
+from treeviewer.render.stage import Layer, Role
 from treeviewer.ui.painting import paint_coverage
 from treeviewer.ui.view_state import ViewState
 
 _MOST_HALOS, _MOST_POINTS_IN_HALOS = 40, 1500
+_ENDS = {0.0: Role.A, 1.0: Role.B}
 
 
 class Highlights:
@@ -38,7 +39,7 @@ class Highlights:
             figure, role = layer.figure, layer.role
             few = {strands[role] for strands in (state.pinned, state.hovered) if role in strands}
             for glow in state.glows.values():
-                if rings := glow.rings.get(role):
+                if rings := glow.rings.get(_ENDS.get(state.t, role) if figure.moves else role):
                     _paint_rings(painter, rings, camera, size, ink)
                 elif len(lit := np.flatnonzero(glow.strands[role])) and _is_few(np.diff(figure.offsets)[lit]):
                     few.update(lit.tolist())
@@ -56,7 +57,7 @@ class Highlights:
         if not strands.any():
             return
         t = self._state.t * figure.moves
-        if (look := (self._state.camera, size, t)) != self._dots.get(figure, [None])[0]:
+        if (look := (camera, size, t)) != self._dots.get(figure, [None])[0]:
             self._dots[figure] = look, *strand_dots(figure, t, camera, size)
         _, dots, owners = self._dots[figure]
         paint_coverage(painter, coverage(dots[strands[owners]], size), ink)

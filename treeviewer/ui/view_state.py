@@ -22,11 +22,11 @@ Strands = dict[Role, int]
 
 class ViewState(QObject):
     changed = Signal()
-    """Anything but the time."""
+    """Anything but the time and what is lit."""
     time_changed = Signal()
     picked = Signal()
     lit = Signal()
-    """The glows, or what is doomed."""
+    """What is painted over the views: the hovered and pinned strands, the glows, or what is doomed."""
     staged = Signal()
     """Other trees are shown, not just other colours."""
 
@@ -159,7 +159,7 @@ class ViewState(QObject):
         if strands != self.hovered or pin:
             self.hovered, self.pinned = strands, strands if pin else self.pinned
             self.picked.emit()
-            self.changed.emit()
+            self.lit.emit()
 
     def _camera_for(self, stage: Stage, before: Stage | None) -> Camera:
         """While A stays, so does a region that the user has chosen. A chosen direction stays in any case."""

@@ -1,6 +1,7 @@
 """One view: pixels from the canvas, annotations over them, and the mouse."""
 
 import time
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
@@ -19,9 +20,11 @@ from treeviewer.ui.painting import paint_coverage, paint_marks
 from treeviewer.ui.view_state import ViewState
 
 _RADIANS_PER_PIXEL = 0.008
+_AS_RENDERED = QImage.Format.Format_RGBX8888
 _CLICK_SLACK = 4
 _SLOW_FRAME_SECONDS = 0.026
 _SLOW_FRAMES_BORNE = 4
+_widened = lru_cache(4)(Camera.widened)  # the same camera again, so that what was seen through it can be kept
 
 
 class Viewport(QWidget):
@@ -65,7 +68,7 @@ class Viewport(QWidget):
     @property
     def camera(self) -> Camera | None:
         """The shared camera. A small view stands back a little, to leave room for its captions."""
-        return self._state.camera and self._state.camera.widened(self._margin)
+        return self._state.camera and _widened(self._state.camera, self._margin)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         state, camera, layers = self._state, self.camera, self.layers
@@ -101,7 +104,7 @@ class Viewport(QWidget):
             state.t * timed,
         )
         if key == self._image_key:
-            return self._image
+            return self._reduced()
         if self._figures != (stage.figures, self._size):
             self._figures, self._slow_frames = (stage.figures, self._size), _SLOW_FRAMES_BORNE * bool(stage.scenery)
         # Edges are smoothed by drawing at twice the size, in motion too for as long as the machine keeps up.
@@ -123,10 +126,17 @@ class Viewport(QWidget):
         if moving and smooth:
             slow = time.perf_counter() - started > _SLOW_FRAME_SECONDS / (2 if state.camera_moving else 1)
             self._slow_frames = max(self._slow_frames + (1 if slow else -1), 0)
-        if self._image.size() != QSize(width, height):
-            self._image = QImage(width, height, QImage.Format.Format_RGBX8888)
+        if (self._image.size(), self._image.format()) != (QSize(width, height), _AS_RENDERED):
+            self._image = QImage(width, height, _AS_RENDERED)
         np.copyto(np.frombuffer(self._image.bits(), np.uint8).reshape(pixels.shape), pixels)
         self._image_key, self.drawn_at_rest = key, not moving
+        return self._image
+
+    def _reduced(self) -> QImage:
+        """A picture that is shown again is brought to the screen's size once, and not under each new highlight."""
+        if self._image.size() != (size := self.size() * self.devicePixelRatioF()):
+            ways = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+            self._image = self._image.scaled(size, *ways).convertToFormat(QImage.Format.Format_RGB32)
         return self._image
 
     def _paint_repairs(self, painter: QPainter, camera: Camera, roles: list[Role]) -> None:

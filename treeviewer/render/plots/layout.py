@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from treeviewer.model.arrays import Floats
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Bars, Colours, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import Bars, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
 from treeviewer.render.theme import Theme
 
 Span = tuple[float, float]
@@ -54,7 +54,9 @@ def shown_parts(mark: Points | Segments | Bars, theme: Theme) -> tuple[Floats, l
     """The corners and colours of those that are finite."""
     places = corners(mark)
     finite = np.isfinite(places).all(axis=1)
-    return places[finite], [colour_of(_own(mark.colours, part), theme) for part in np.flatnonzero(finite).tolist()]
+    if isinstance(mark.colours, str):
+        return places[finite], [colour_of(mark.colours, theme)] * int(finite.sum())
+    return places[finite], [colour_of(mark.colours[part], theme) for part in np.flatnonzero(finite).tolist()]
 
 
 def spans(plot: Plot) -> tuple[Span, Span]:
@@ -141,7 +143,3 @@ def shortened(text: str) -> str:
 
 def _columns(*columns: ArrayLike | None) -> Floats:
     return np.column_stack(np.broadcast_arrays(*(np.atleast_1d(np.asarray(column, float)) for column in columns)))
-
-
-def _own(colours: Colours, part: int) -> str:
-    return colours if isinstance(colours, str) else colours[part]

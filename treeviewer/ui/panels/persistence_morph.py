@@ -12,6 +12,7 @@ from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.view_state import ViewState
 
 _MOST_OF_THE_TIME = 0.12
+_CROWD = 500
 
 
 class MovingDiagram(QObject):
@@ -36,17 +37,13 @@ class MovingDiagram(QObject):
         return self._like is not None
 
     def _move(self) -> None:
-        state, like, started = self._state, self._like, time.thread_time()
-        if (
-            like is None
-            or not (state.stage and state.stage.path)
-            or (state.time_moving and time.monotonic() < self._due)
-        ):
+        state, like, started = self._state, self._like, time.monotonic()
+        if like is None or not (state.stage and state.stage.path) or (state.time_moving and started < self._due):
             return
         tree = state.stage.path.at(state.t)
         if not like.function.applies_to(tree):
             self._plot.show_moving(None)
             return
         bars = barcode(tree, like.function.name, falls=like.falls)
-        self._plot.show_moving(Points(bars.births, bars.deaths, "text", hollow=True))
-        self._due = time.monotonic() + (time.thread_time() - started) * (1 / _MOST_OF_THE_TIME - 1)
+        self._plot.show_moving(Points(bars.births, bars.deaths, "text", size=4 if len(bars) < _CROWD else 2.5))
+        self._due = started + (time.monotonic() - started) / _MOST_OF_THE_TIME

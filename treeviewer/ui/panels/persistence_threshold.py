@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from treeviewer.engine.persistence.simplifying import kept_bars
 from treeviewer.model.arrays import Flags
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
 
 _SIDES = {"AB": "A and B", "A": "A", "B": "B"}
-_HINT = "Drag the dashed line to see what simplifying would remove."
+_HINT = "Drag the pink line to see what simplifying would remove."
 
 
 class Threshold(QWidget):
@@ -41,13 +41,17 @@ class Threshold(QWidget):
         box = options.fields["threshold"]
         assert isinstance(box, NumberBox)
         self.box, self.apply, self.told = box, push_button("Apply"), paragraph(style="muted")
-        box.setFixedWidth(box.fontMetrics().horizontalAdvance("0000.00 mm") + 28)
+        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        box.setMinimumWidth(box.fontMetrics().horizontalAdvance("00.00 mm") + 28)
         options.fields["simplified"].setMinimumContentsLength(6)  # type: ignore[attr-defined]
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row := QHBoxLayout())
-        for widget in (number, sides, self.apply):
-            row.addWidget(widget, widget is not self.apply)
+        for rows in (number, sides):
+            rows.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.DontWrapRows)
+            row.addWidget(rows, 1)
+        row.addWidget(self.apply)
+        self.told.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # or the plot would shift during a drag
         column.addWidget(self.told)
         plot.dragged.connect(self._drag)
         plot.dropped.connect(lambda: options.choose("threshold", box.value()))

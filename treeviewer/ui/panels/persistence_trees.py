@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from treeviewer.engine.persistence.functions import functions_of
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised
-from treeviewer.render.plots.description import Plot
+from treeviewer.render.plots.description import Plot, Rule
 from treeviewer.render.plots.persistence import Series, barcode_plot, diagram_plot
 from treeviewer.render.theme import COLOUR_A, COLOUR_B
 from treeviewer.study.persistence.in_view import DISTANCES, Diagrams, diagrams_of
@@ -40,7 +40,7 @@ class TreesPage(ResultPanel[Diagrams]):
         self.options.add_choice("distance", "Distance", titles, tip="How the moves from A's points to B's add up.")
         self.options.add_switch("matching", "Draw the matching", True, display=True)
         self.options.add_switch("morph", "Draw the morph's diagram", True, display=True)
-        self.plot = self.add_plot(shape=0.66, lasso=True)
+        self.plot = self.add_plot(shape=0.55, lasso=True)
         self.brush, self.moving = Brush(self.plot, self.host.state), MovingDiagram(self.plot, self.host.state)
         self.threshold = self.add(Threshold(self.host, self.options, self.plot))
         self._appeared.connect(self.options.recall)  # the cohort's page may have changed them
@@ -89,7 +89,8 @@ class TreesPage(ResultPanel[Diagrams]):
         moves = self.moving.follow(found if self.options["morph"] and not self._as_bars else None)
         if moves and (key := plot.legend):
             plot = replace(plot, legend=replace(key, labels=(*key.labels, "the morph"), colours=(*key.colours, "text")))
-        self.plot.show_plot(plot)
+        marks = [replace(mark, colour="highlight") if isinstance(mark, Rule) else mark for mark in plot.marks]
+        self.plot.show_plot(replace(plot, marks=marks))  # the rule is as pink as what it would remove
         self.brush.follow(result)
         self.threshold.preview()
         method = f"{result.method} {_PREPARED * bool(stage.path)}".strip()

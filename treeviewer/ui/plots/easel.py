@@ -154,12 +154,17 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             size = point_size(mark) * (1 if mark.shape == "circle" else 1.4)
             pens = {colour: pg.mkPen(colour, width=1.2) for colour in set(colours) if mark.hollow}
             rim = pg.mkPen(theme.view, width=0.8) if size > 5 else None
+            brushes = {colour: _brush(colour, mark.opacity) for colour in set(colours)}
             yield pg.ScatterPlotItem(
                 *places.T[:2],
                 size=size,
                 symbol=_SYMBOLS[mark.shape],
                 pen=[pens[colour] for colour in colours] if mark.hollow else rim,
-                brush=None if mark.hollow else [_brush(colour, mark.opacity) for colour in colours],
+                brush=None
+                if mark.hollow
+                else brushes[colours[0]]
+                if len(brushes) == 1
+                else [*map(brushes.get, colours)],
                 antialias=True,
             )
         case Line(_, _, colour, width, dashed):
@@ -178,9 +183,9 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             places, colours = shown_parts(mark, theme)
             if colours:
                 sides = dict(zip(("x0", "y0", "x1", "y1"), places.T, strict=True))
-                brushes = [_brush(colour, mark.opacity) for colour in colours]
+                fills = [_brush(colour, mark.opacity) for colour in colours]
                 rim = pg.mkPen(theme.view if len(colours) < MOST_RIMMED_BARS else None)
-                yield pg.BarGraphItem(**sides, brushes=brushes, pen=rim)
+                yield pg.BarGraphItem(**sides, brushes=fills, pen=rim)
         case Image():
             values, levels = cells(mark)
             left, bottom, right, top = corners(mark)[0]

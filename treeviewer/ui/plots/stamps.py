@@ -24,7 +24,7 @@ def paint_discs(
     away = np.hypot(down, across)
     inner = away - hole * density if hole else np.inf
     ink = (255 * (np.minimum(radius * density - away, inner) + 0.5).clip(0, 1)).astype(np.uint8)
-    coverage, places = np.zeros(height * width, np.uint8), np.unique((pixels - corner) @ (1, width))
+    coverage, places = np.zeros(height * width, np.uint8), (pixels - corner) @ (1, width)
     for level in np.unique(ink[ink > 0]):  # the densest last, so that it stays
         coverage[places[:, None] + (down * width + across)[ink == level]] = level
     painter.save()

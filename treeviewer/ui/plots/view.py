@@ -134,7 +134,7 @@ class PlotView(QWidget):
         self.update()
 
     def show_moving(self, points: Points | None) -> None:
-        """Discs or rings of one colour over the plot. Thousands are quick enough for every frame of a motion."""
+        """Discs of one colour over the plot. Thousands are quick enough for every frame of a motion."""
         self.moving = points
         self.update()
 
@@ -176,7 +176,7 @@ class PlotView(QWidget):
             if moving := self.moving:
                 centres, radius = on_screen(corners(moving)[:, :2], picture.transform), point_size(moving) / 2
                 ink = colour_of(str(moving.colours), theme)
-                paint_discs(painter, centres, picture.box, ink, radius, (radius - 1.3) * moving.hollow)
+                paint_discs(painter, centres, picture.box, ink, radius)
             self.rules.paint(painter, picture.transform, picture.box, theme)
             for pin in self.pins:
                 if picture.box.contains(place := picture.transform.map(QPointF(pin.x, pin.y))):
@@ -186,6 +186,8 @@ class PlotView(QWidget):
                 painter.setBrush(QColor(f"#30{theme.accent[1:]}"))
                 painter.drawPolygon(self._stroke, Qt.FillRule.WindingFill)
             elif self.under_pointer:
+                if self.under_pointer.id in self.pointed_out:  # what goes with it
+                    paint_highlights(painter, targets, self.pointed_out, picture.box, theme.text)
                 paint_highlight(painter, self.under_pointer, theme.text)
                 if self.under_pointer.label:
                     paint_card(painter, self.under_pointer.label, self.preview, self._pointer, self.rect(), theme)
@@ -195,6 +197,8 @@ class PlotView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._held = self._rule_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
         self._pointer, self._stroke = event.position(), QPolygonF([event.position()])
+        if self._held is not None and self.under_pointer:
+            self._hover(None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
