@@ -45,4 +45,11 @@ with tempfile.TemporaryDirectory() as folder:
 
     window.chrome.actions["tab Groups"].trigger()
     save("groups.png")
+
+    window.chrome.actions["tab Persistence"].trigger()
+    rest()
+    page = window.centre.side.panels["Persistence"].trees
+    page.options.choose("threshold", 12.0)
+    page.plot.clicked.emit((0, int(page.result.found.bars[0].persistences.argsort()[-3])))
+    save("persistence.png")
     window.close()

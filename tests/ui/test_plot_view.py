@@ -129,3 +129,11 @@ def test_an_image_with_an_extent_diverges_from_zero_and_names_its_cells(show):
         QTest.mouseClick(view, LEFT, NO_KEY, place_of_colour(view, colour))
     assert clicked == [(1, 1), (1, 0)]
     assert place_of_colour(view, DIVERGING[0]) is None
+
+
+def test_a_crowd_of_highlights_lies_on_its_own_points(show):
+    x = np.append(np.linspace(0, 1, 500), np.linspace(9, 10, 500))
+    view = show(Plot([Points(x, x, [RED] * 500 + [BLUE] * 500, ids=range(1000))]))
+    still = place_of_colour(view, RED)
+    view.highlight(range(500))
+    assert (place_of_colour(view, DARK.highlight) - still).manhattanLength() <= 3

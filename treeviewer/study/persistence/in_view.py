@@ -7,8 +7,10 @@ from math import inf
 import numpy as np
 
 from treeviewer.engine.persistence.barcodes import Barcode
+from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.matching import Matching, match
 from treeviewer.engine.persistence.simplifying import removed_branches, without_pieces
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.arrays import Ints
 from treeviewer.model.edits.unprepared import stored_branches
 from treeviewer.model.errors import TreeviewerError
@@ -17,7 +19,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
 from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.study.persistence.barcodes import TreeBarcodes, tree_barcodes
-from treeviewer.study.persistence.loops import LOOPS, TreeLoops, tree_loops
+from treeviewer.study.persistence.loops import TreeLoops, tree_loops
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ DISTANCES = {
 
 @dataclass(frozen=True, eq=False)
 class Diagrams:
+    trees: tuple[Tree, ...]
+    """As they were given. Those that were measured have the same branches."""
     found: TreeBarcodes | TreeLoops
     distance: Distance
     matching: Matching | None = None
@@ -73,7 +77,11 @@ class Diagrams:
 
     @property
     def account(self) -> str:
-        return f"{self.unmatched} {self.found.account}".strip()
+        return " ".join(filter(None, (self.unmatched, self.inlet_note, self.found.account)))
+
+    @property
+    def inlet_note(self) -> str:
+        return "The inlet counts at a standard length." * (tuple(self.found.trees) != self.trees)
 
     @property
     def method(self) -> str:
@@ -111,11 +119,18 @@ class Diagrams:
 def diagrams_of(
     trees: Sequence[Tree], function: str, distance: str, progress: Progress = unwatched
 ) -> Iterator[Diagrams]:
-    """Of one tree or two, as they are given. A pair's come again with their matching, which can take much longer."""
-    found = tree_loops(trees, progress) if function == LOOPS else tree_barcodes(trees, function)
+    """Of one tree or two. A pair's come again with their matching, which can take much longer.
+
+    In a barcode, an inlet that preparation has marked counts as it does in the metrics.
+    """
+    found = (
+        tree_loops(trees, progress)
+        if function == LOOPS
+        else tree_barcodes([*map(with_standard_inlet, trees)], function)
+    )
     for loops in found.bars if isinstance(found, TreeLoops) else ():
         loops.places  # noqa: B018  (found now, so that pointing at one does not wait)
-    first = Diagrams(found, DISTANCES[distance])
+    first = Diagrams(tuple(trees), found, DISTANCES[distance])
     if len({tree.frame.unit for tree in trees}) > 1:
         yield replace(first, unmatched="The points are not matched.")
         return

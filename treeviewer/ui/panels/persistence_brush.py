@@ -59,10 +59,10 @@ class Brush(QObject):
             self._plot.point_out(self._features_of(self._state.hovered))
 
     def _features_of(self, strands: Mapping[Role, int]) -> list[Feature]:
-        found, stage = self._result and self._result.found, self._state.stage
-        if not (found and stage and tuple(found.trees) == stage.trees):
+        result, stage = self._result, self._state.stage
+        if not (result and stage and result.trees == stage.trees):
             return []
-        sides = enumerate(zip(Role, found.bars, strict=False))
+        sides = enumerate(zip(Role, result.found.bars, strict=False))
         return [
             (side, part) for side, (role, own) in sides if role in strands for part in _on_branch(own, strands[role])
         ]

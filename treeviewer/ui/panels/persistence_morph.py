@@ -5,6 +5,7 @@ import time
 from PySide6.QtCore import QObject
 
 from treeviewer.engine.persistence.barcodes import Barcode, barcode
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.render.plots.description import Points
 from treeviewer.study.persistence.barcodes import TreeBarcodes
 from treeviewer.study.persistence.loops import TreeLoops
@@ -44,6 +45,6 @@ class MovingDiagram(QObject):
         if not like.function.applies_to(tree):
             self._plot.show_moving(None)
             return
-        bars = barcode(tree, like.function.name, falls=like.falls)
+        bars = barcode(with_standard_inlet(tree), like.function.name, falls=like.falls)
         self._plot.show_moving(Points(bars.births, bars.deaths, "text", size=4 if len(bars) < _CROWD else 2.5))
         self._due = started + (time.monotonic() - started) / _MOST_OF_THE_TIME

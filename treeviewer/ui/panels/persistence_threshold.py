@@ -33,6 +33,7 @@ class Threshold(QWidget):
         super().__init__()
         self._window, self._options, self._plot = window, options, plot
         self._found: TreeBarcodes | None = None
+        self._trees: tuple[Tree, ...] = ()
         self._rows = False
         number, sides = Rows(self), Rows(self)
         tip = "Pieces that span less than this go, unless a longer one hangs from them."
@@ -66,7 +67,7 @@ class Threshold(QWidget):
     def follow(self, result: Diagrams | None, *, rows: bool = False) -> None:
         """With `rows`, the plot is a barcode, whose rule lies between two of them."""
         self._found = result.found if result and isinstance(result.found, TreeBarcodes) else None
-        self._rows = rows
+        self._trees, self._rows = result.trees if result else (), rows
         self.setVisible(bool(self._found))
         if not (found := self._found):
             self.preview()
@@ -97,7 +98,7 @@ class Threshold(QWidget):
             kept = self.kept()
             gone = [~own[bars.bar_of_branch] for own, bars in zip(kept, found.bars, strict=True)]
             owners = ("A's", "B's") if len(kept) > 1 else ("the",)
-            losses = [_loss(*side) for side in zip(owners, found.trees, kept, gone, strict=True) if side[-1].any()]
+            losses = [_loss(*side) for side in zip(owners, self._trees, kept, gone, strict=True) if side[-1].any()]
             doomed = Glow.of(state.stage, gone) if losses else None
         if doomed or state.doomed:
             state.doom(doomed)
@@ -129,7 +130,7 @@ class Threshold(QWidget):
     def _apply(self) -> None:
         workspace, found, threshold = self._window.workspace, self._found, self.box.value()
         assert found
-        sides = zip(filter(None, (workspace.a, workspace.b)), found.trees, found.bars, self.kept(), strict=False)
+        sides = zip(filter(None, (workspace.a, workspace.b)), self._trees, found.bars, self.kept(), strict=False)
         edits = {entry.key: (entry, shown, bars) for entry, shown, bars, kept in sides if not np.all(kept)}
 
         def change(study: Study) -> Study:

@@ -4,14 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from treeviewer.engine.persistence.functions import functions_of
+from treeviewer.engine.persistence.functions import LOOPS, functions_of
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised
 from treeviewer.render.plots.description import Plot, Rule
 from treeviewer.render.plots.persistence import Series, barcode_plot, diagram_plot
 from treeviewer.render.theme import COLOUR_A, COLOUR_B
 from treeviewer.study.persistence.in_view import DISTANCES, Diagrams, diagrams_of
-from treeviewer.study.persistence.loops import LOOPS
 from treeviewer.ui.panels.persistence_brush import Brush
 from treeviewer.ui.panels.persistence_morph import MovingDiagram
 from treeviewer.ui.panels.persistence_threshold import Threshold
@@ -20,7 +19,7 @@ from treeviewer.ui.panels.result import ResultPanel
 from treeviewer.ui.workspace import Mode
 
 DIAGRAM, BARCODE = "Diagram", "Barcode"
-_PREPARED = "The trees are those in view, as the Pair tab prepared them."
+_PREPARED = "The two trees were prepared as the Method of the Pair tab says."
 
 
 class _Request(NamedTuple):
@@ -93,7 +92,7 @@ class TreesPage(ResultPanel[Diagrams]):
         self.plot.show_plot(replace(plot, marks=marks))  # the rule is as pink as what it would remove
         self.brush.follow(result)
         self.threshold.preview()
-        method = f"{result.method} {_PREPARED * bool(stage.path)}".strip()
+        method = " ".join(filter(None, (_PREPARED * bool(stage.path), result.inlet_note, result.method)))
         figure = partial(plots, self.threshold.value or None, [False, True])
         return Report(result.sentence(bars=self._as_bars), result.account, method, figure, result.rows, "persistence")
 
@@ -119,6 +118,9 @@ def _plots(
 ) -> list[Plot]:
     found, pairs = result.found, result.matching.pairs if result.matching and matched else None
     makers = (barcode_plot if bars else partial(diagram_plot, pairs=pairs) for bars in as_bars)
-    about: dict[str, Any] = {"note": f"{result.sentence()} {found.caveats}", "synthetic": found.synthetic}
+    about: dict[str, Any] = {
+        "note": f"{result.sentence()} {result.inlet_note} {found.caveats}",
+        "synthetic": found.synthetic,
+    }
     title = " and ".join(tree.name for tree in found.trees)
     return [make(series, found.quantity, found.unit, threshold=threshold, title=title, **about) for make in makers]
