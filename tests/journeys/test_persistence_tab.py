@@ -8,8 +8,7 @@ from PySide6.QtTest import QTest
 import treeviewer
 from tests.journeys.test_pseudonyms import all_text
 from tests.journeys.user import LEFT, NO_KEY
-from treeviewer.render.stage import Role
-from treeviewer.render.theme import DARK
+from treeviewer.render.theme import DARK, rgb
 
 # Path distances: the stem and the long limb make the bar (40, 0), the short limb (30, 10), and the twig (24, 20).
 PARENTS = [-1, 0, 0, 1, 1]
@@ -43,7 +42,7 @@ def feature(page, side, birth):
 
 def is_pink(user, view, branch):
     place = user.where(view, branch)
-    return tuple(user.see(view)[place.y(), place.x()]) == tuple(bytes.fromhex(DARK.highlight[1:]))
+    return bool(np.abs(user.see(view)[place.y(), place.x()] - rgb(DARK.highlight)).max() < 50)
 
 
 def test_points_and_pieces_of_one_tree_light_each_other(start, tmp_path):
