@@ -1,4 +1,4 @@
-"""Loops and persistence images: their cost, their real error, BraVa's ages, and how often a pixel is marked by chance."""
+"""Loops and persistence images: cost, real error, BraVa's ages, and how often a pixel is marked by chance."""
 
 import threading
 import time

@@ -59,5 +59,5 @@ def persistence_images(
 
 # No distance is taken here, so these options of every cohort's command have no effect.
 for _option in persistence_images.params:
-    if isinstance(_option, click.Option) and _option.name in ("metric", "ordered", "thorough", "whole_inlet"):
+    if isinstance(_option, click.Option) and _option.name in ("metric", "ordered", "thorough"):
         _option.hidden = True

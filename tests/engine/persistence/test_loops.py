@@ -10,7 +10,7 @@ import treeviewer
 from benchmarks.inputs import space_filling_tree
 from treeviewer import Cancelled, Tree, TreeviewerError, loops
 from treeviewer.engine.persistence.loops import default_spacing
-from treeviewer.engine.persistence.loops_sample import least_spacing, sample
+from treeviewer.engine.persistence.loops_sample import _along, least_spacing, sample
 from treeviewer.model.curves import evenly_spaced
 from treeviewer.model.topology import sum_above
 
@@ -128,5 +128,5 @@ def test_real_arteries_agree_with_gudhi(data):
 def test_a_bushy_tree_is_covered_through_space():
     tree = space_filling_tree(6000, 0, points_a_branch=2)
     cloud = sample(tree, spacing := least_spacing(tree))
-    assert cloud.thinned and len(cloud.points) <= 1500 and spacing < tree.lengths.sum() / 1500
+    assert cloud.thinned and len(cloud.points) <= 1500 < 2 / 3 * len(_along(tree, spacing).points)
     assert KDTree(cloud.points).query(evenly_spaced(tree, 9).reshape(-1, 3))[0].max() <= spacing / 2

@@ -27,8 +27,8 @@ def test_groups_differ_where_their_branch_does(study):
     assert "Left out p13" in found.account and found.marked.any()
     plain = images_of(study, "path", "sex", permutations=99)
     assert plain.differences["M − F"] == pytest.approx(plain.group_means["M"] - plain.group_means["F"], abs=1e-7)
-    # The branch that goes with sex ends the longest bar, near 70 mm; the one that goes with age lasts under 26 mm.
-    assert found.grid.centres[1][found.marked.any(axis=1)].min() > 55
+    # The branch that goes with sex ends the longest bar, over 40 mm; the one that goes with age lasts under 26 mm.
+    assert found.grid.centres[1][found.marked.any(axis=1)].min() > 33
 
 
 def test_a_number_is_regressed_in_its_own_unit(study):
@@ -42,6 +42,13 @@ def test_a_number_is_regressed_in_its_own_unit(study):
 def test_each_person_counts_once():
     twice, once = images_of(aged(20, 20, 60), persons="aab"), images_of(aged(20, 60))
     assert twice.mean == pytest.approx(once.mean) and "n = 2 with 3 trees" in twice.account
+
+
+def test_the_length_of_trachea_that_was_scanned_does_not_count():
+    whole = grown(20, "F")
+    short = replace(whole, points=np.vstack([(0, 0, -15), whole.points[1:]]), name="short")
+    first, second = images_of([whole, short], "path").images
+    assert first == pytest.approx(second)
 
 
 def test_odd_cohorts():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
 
@@ -32,6 +32,12 @@ class Grid:
     def centres(self) -> tuple[Floats, Floats]:
         """The birth of each column, and the persistence of each row."""
         return (self.births[1:] + self.births[:-1]) / 2, (self.persistences[1:] + self.persistences[:-1]) / 2
+
+    def near(self, diagram: Diagram, row: int, column: int) -> Ints:
+        """The features that lie in a pixel or within sigma of it."""
+        persistences = _signed(diagram.births, diagram.deaths, self.descending)
+        across, up = diagram.births.clip(*self.births[column:][:2]), persistences.clip(*self.persistences[row:][:2])
+        return np.flatnonzero(np.hypot(diagram.births - across, persistences - up) <= self.sigma)
 
 
 def check_pixels(pixels: int) -> None:

@@ -7,6 +7,7 @@ and dies when links span it: a ring of radius r at √3 r.
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -26,6 +27,7 @@ _CROWD = 200
 _LANDMARKS = 200
 _MOST_REFINING = 2
 _COARSENING = 1.1
+_surveyed: WeakKeyDictionary[Tree, tuple[float, float]] = WeakKeyDictionary()
 
 
 class Place(NamedTuple):
@@ -120,11 +122,13 @@ def _survey(tree: Tree, progress: Progress) -> tuple[float, float]:
 
     Ripser's time and memory grow as the cube of the points that a loop spans, so a dense coil takes fewer.
     """
+    if tree in _surveyed:
+        return _surveyed[tree]
     spacing = least_spacing(tree)
     landmarks = spread_out(sample(tree, spacing).points, _LANDMARKS)
     widest = float(rips_loops(landmarks, 0.0, progress).deaths.max(initial=0))
     while True:
         search = KDTree(sample(tree, spacing).points)
         if (excess := search.count_neighbors(search, widest) / search.n / _CROWD) <= 1:
-            return spacing, widest
+            return _surveyed.setdefault(tree, (spacing, widest))
         spacing *= _COARSENING ** np.ceil(np.log(excess) / np.log(_COARSENING) / 2).item()

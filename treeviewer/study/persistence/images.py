@@ -7,11 +7,12 @@ import numpy as np
 from treeviewer.engine.persistence.functions import LOOPS, function_named
 from treeviewer.engine.persistence.images import PIXELS, check_pixels, grid_for, persistence_image
 from treeviewer.engine.persistence.images_testing import pixel_slopes, pixel_tests
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort, Trees
-from treeviewer.study.groups.calls import LEAST_PERMUTATIONS, MOST_PERMUTATIONS, PERMUTATIONS, is_quantity
+from treeviewer.study.groups.calls import PERMUTATIONS, check_shuffles, is_quantity
 from treeviewer.study.groups.given import Values, cohort_with
 from treeviewer.study.groups.question import Question, about_groups, about_number
 from treeviewer.study.persistence.barcodes import tree_barcodes
@@ -41,9 +42,7 @@ def images_of(
     `classes` overrules the guess at which of the two it is. The other options are those of `compare_groups`.
     """
     check_pixels(pixels)
-    if not LEAST_PERMUTATIONS <= permutations <= MOST_PERMUTATIONS or seed < 0:
-        limits = f"{LEAST_PERMUTATIONS} to {MOST_PERMUTATIONS:,}"
-        raise TreeviewerError(f"Choose from {limits} permutations, and a seed that is not negative.")
+    check_shuffles(permutations, seed)
     column, given = (by, {}) if by is None or isinstance(by, str) else ("value", {"value": by})
     whole = _having(cohort_with(trees, given, persons), function)
     adjust = [adjust] if isinstance(adjust, str) else adjust
@@ -109,5 +108,5 @@ def _refusal(tree: Tree, function: str) -> str:
 
 
 def _source(cohort: Cohort, function: str, progress: Progress) -> Source:
-    trees = cohort.prepared(progress)
+    trees = [with_standard_inlet(tree) for tree in cohort.prepared(progress)]
     return tree_loops(trees, progress) if function == LOOPS else tree_barcodes(trees, function)

@@ -5,13 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from treeviewer.engine.persistence.barcodes import Barcode
 from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.images import Grid
 from treeviewer.engine.persistence.images_testing import LEAST_SHARE
+from treeviewer.engine.spaces.inlet import STANDARD_SHARE
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
 from treeviewer.formats.tables.writing import column_rows
 from treeviewer.model.arrays import Column, Flags, Floats
-from treeviewer.model.wording import capitalised, counted, listed
+from treeviewer.model.tree import Tree
+from treeviewer.model.wording import counted, listed
 from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.groups.effects import ALPHA, p_text
 from treeviewer.study.groups.question import Question
@@ -19,6 +22,7 @@ from treeviewer.study.persistence.barcodes import TreeBarcodes
 from treeviewer.study.persistence.loops import TreeLoops
 
 Source = TreeBarcodes | TreeLoops
+_MOST_LOOPS_LIT = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,8 +121,12 @@ class CohortImages(CohortResult):
         settings, (rows, columns) = self.cohort.settings, self.mean.shape
         steps = ["freed of spurs"] * settings.drop_spurs + ["aligned"] * settings.align
         steps += ["scaled to one size"] * settings.scale
+        inlet = (
+            " Except in flat drawings, a lone root branch such as the trachea was redrawn straight, "
+            f"{STANDARD_SHARE:.0%} of the tree's root mean square radius long."
+        ) * settings.standard_inlet
         return (
-            f"The trees were {listed(steps) or 'taken as read'}. {self.source.method} Each diagram became a "
+            f"The trees were {listed(steps) or 'taken as read'}.{inlet} {self.source.method} Each diagram became a "
             f"persistence image (Adams et al. 2017) of {columns} × {rows} pixels over birth and "
             f"{'birth less death' if self.grid.descending else 'death less birth'}: a Gaussian of standard deviation "
             f"{self._amount(self.grid.sigma)} at each feature, weighted by its persistence, was integrated exactly "
@@ -161,6 +169,18 @@ class CohortImages(CohortResult):
             columns["synthetic"] = np.array([entry.tree.synthetic for entry in self.cohort.entries])
         return column_rows(columns | {f"pixel {number}": own for number, own in enumerate(pixels.T, 1)})
 
+    def branches_near(self, tree: Tree, row: int, column: int) -> Flags:
+        """(branches,) The pieces of one of the trees that brighten a pixel. None of them for a stranger."""
+        lit = np.zeros(len(tree), bool)
+        for own, diagram in zip(self.source.trees, self.source.bars, strict=True):
+            if own.name == tree.name and _numbered_alike(own, tree):
+                near = self.grid.near(diagram, row, column).tolist()
+                if isinstance(diagram, Barcode):
+                    return diagram.piece(*near)
+                for loop in near[:_MOST_LOOPS_LIT]:
+                    lit[diagram.where(loop).branches] = True
+        return lit
+
     def _amount(self, value: float) -> str:
         return f"{value:.3g} {self.unit}".strip()
 
@@ -181,10 +201,8 @@ class CohortImages(CohortResult):
             for word, sign in (("more", 1), ("less", -1))
             if (sign * slopes > 0).any()
         ]
-        lead = (
-            f"{question.groups[1]} has" if question.groups else capitalised(f"with greater {question.column} there is")
-        )
-        return f"{lead} {', and '.join(ways)}."
+        lead = f"In {question.groups[1]}" if question.groups else f"With greater {question.column}"
+        return f"{lead} there is {', and '.join(ways)}."
 
     def _test_method(self) -> str:
         if not self.contrast or self.p is None:
@@ -198,3 +216,9 @@ class CohortImages(CohortResult):
             f"Young's step-down over {self.contrast.permutations:,} permutations (seed {self.contrast.seed}) "
             f"{'within' if question.paired else 'between'} persons."
         )
+
+
+def _numbered_alike(a: Tree, b: Tree) -> bool:
+    """Two preparations of a tree may differ in size and inlet, and in 2D in the order of children."""
+    first, second = a.lengths[1:], b.lengths[1:]
+    return np.array_equal(a.parents, b.parents) and np.allclose(first * second.sum(), second * first.sum())

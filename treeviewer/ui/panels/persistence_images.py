@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from treeviewer.engine.persistence.functions import LOOPS, functions_of
 from treeviewer.engine.persistence.images import LEAST_PIXELS, MOST_PIXELS, PIXELS
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.render.glow import Glow
 from treeviewer.render.plots.description import Plot
 from treeviewer.render.plots.persistence_images import image_plots
 from treeviewer.study.cohort import Cohort
-from treeviewer.study.groups.question import reference_first
 from treeviewer.study.persistence.images import images_of
 from treeviewer.study.persistence.images_result import CohortImages
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import AnalysisPanel, Report
-from treeviewer.ui.panels.groups_options import add_options, offer_options
+from treeviewer.ui.panels.groups_options import add_options, asked, offer_options
 from treeviewer.ui.panels.options import Rows
 
 _MOST_SIGMA = 1e6
@@ -33,13 +33,15 @@ class PersistenceImagesPanel(AnalysisPanel[Drawn]):
     tab = "Persistence"
 
     def build(self) -> None:
-        self.options.add_choice("function", "Function", top=True)
+        self.options.add_choice("function", "Of", top=True)
         add_options(self.options)
         self.options.add_number("pixels", "Pixels a side", LEAST_PIXELS, MOST_PIXELS, PIXELS)
         tip = "The standard deviation of the blur, in the function's unit. With 0 it is 4% of the range."
         self.options.add_number("sigma", "Blur", 0, _MOST_SIGMA, 0.0, tip=tip)
         self.plot = self.add_plot(shape=0.62)
         self.options.add_choice("image", "Image", display=True, inside=self.add(Rows(self)))
+        self.plot.hovered.connect(self._light)
+        self._left.connect(lambda: self._light(None))
 
     def offer(self, cohort: Cohort | None) -> None:
         self.options.offer("function", _functions(cohort) if cohort else ())
@@ -69,6 +71,13 @@ class PersistenceImagesPanel(AnalysisPanel[Drawn]):
 
     def forget(self) -> None:
         self.options.offer("image", ())
+        self._light(None)
+
+    def _light(self, pixel: tuple[int, int] | None) -> None:
+        stage, glow = self.host.state.stage, None
+        if pixel and stage and self.result:
+            glow = Glow.of(stage, [self.result.found.branches_near(tree, *pixel) for tree in stage.trees])
+        self.host.state.light("pixel", glow)
 
 
 @lru_cache(1)
@@ -80,13 +89,5 @@ def _functions(cohort: Cohort) -> dict[str, str]:
 def _comparison(cohort: Cohort, chosen: Mapping[str, Any]) -> dict[str, Any]:
     if not chosen["by"]:
         return {}
-    way, _, column = chosen["by"].partition(":")
-    repeats = len(set(cohort.persons)) < len(cohort)
-    asked = {name: chosen[name] for name in ("adjust", "permutations", "seed")}
-    asked |= {"by": column, "classes": way == "groups"}
-    asked["paired"] = chosen["pairing"] == "within" if chosen["pairing"] and repeats else None
-    if way == "groups":
-        levels = reference_first(cohort.levels(column))
-        groups = sorted(chosen["groups"] or levels, key=lambda group: group != chosen["reference"])
-        asked["groups"] = () if groups == levels else groups
-    return asked
+    column, of_number, keywords = asked(cohort, chosen)
+    return {"by": column, "classes": not of_number, **keywords}
