@@ -88,6 +88,10 @@ def _parse_columns(context: click.Context, option: click.Parameter, texts: tuple
     return {role: heading for role, _, heading in pairs}
 
 
+MIRROR_LEFT = click.option("--mirror-left", is_flag=True, help="Mirror left eyes, so that they lie as right ones do.")
+PIXEL_SIZE = click.option(
+    "--pixel-size", type=click.FloatRange(0, min_open=True), metavar="MM", help="Convert pixels to millimetres."
+)
 _reading_options = together(
     click.option("--subjects", type=PATH, metavar="TABLE", help="The table of groups and covariates."),
     click.option("--segment", help="What to trace in an image: a segment's name, a label's number or a colour."),
@@ -96,10 +100,8 @@ _reading_options = together(
         help="Which column of a tree's table plays a role; may be repeated.",
     ),
     click.option("--space", type=click.Choice(["RAS", "LPS"], case_sensitive=False), help="Of files that do not say."),
-    click.option("--mirror-left", is_flag=True, help="Mirror left eyes, so that they lie as right ones do."),
-    click.option(
-        "--pixel-size", type=click.FloatRange(0, min_open=True), metavar="MM", help="Convert pixels to millimetres."
-    ),
+    MIRROR_LEFT,
+    PIXEL_SIZE,
     click.option("--unit", type=click.Choice(["nm", "um", "mm", "cm", "m"]), help="Of files that do not say."),
 )  # fmt: skip
 

@@ -37,7 +37,7 @@ def trace(
     voxels = np.asarray(mask)
     if voxels.ndim not in (2, 3) or not voxels.size or voxels.dtype.kind not in "biuf" or voxels.itemsize > 8:
         raise TreeviewerError("A mask is a 2D or 3D array of numbers.")
-    placement, frame = _geometry(voxels.ndim, spacing, affine, space.upper())
+    placement, frame = geometry_of(voxels.ndim, spacing, affine, space.upper())
     try:
         shape = checked_shape(voxels.shape, 1, voxels.itemsize)
         slices, gatherer = voxels.T.reshape(shape), Gatherer(shape, 1)
@@ -52,7 +52,9 @@ def trace(
     return repair(chief_of(graphs), name, longest_only=True)[0]
 
 
-def _geometry(dimension: int, spacing: ArrayLike | None, affine: ArrayLike | None, space: str) -> tuple[Floats, Frame]:
+def geometry_of(
+    dimension: int, spacing: ArrayLike | None, affine: ArrayLike | None, space: str
+) -> tuple[Floats, Frame]:
     if spacing is not None and affine is not None:
         raise TreeviewerError("Give a spacing or an affine, and not both.")
     try:

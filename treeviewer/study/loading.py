@@ -94,11 +94,17 @@ def load(
             if isinstance(trees, FileError):
                 yield trees
                 continue
-            files = tuple(file.resolve() for file in found.files)
-            for tree, is_stray in zip(trees, _strays(trees), strict=True):
-                name = unique_name(prefix + tree.name, names)
+            for loaded in loaded_from(trees, found.files):
+                name = unique_name(prefix + loaded.tree.name, names)
                 names.add(name)
-                yield Loaded(named(tree, name), files, tree is trees[0], is_stray, tree is trees[-1])
+                yield loaded._replace(tree=named(loaded.tree, name))
+
+
+def loaded_from(trees: Sequence[Tree], files: Sequence[Path]) -> list[Loaded]:
+    """All the trees that were read together from these files."""
+    paths = tuple(file.resolve() for file in files)
+    strays = zip(trees, _strays(trees), strict=True)
+    return [Loaded(tree, paths, tree is trees[0], is_stray, tree is trees[-1]) for tree, is_stray in strays]
 
 
 def named(tree: Tree, name: str) -> Tree:

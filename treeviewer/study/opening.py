@@ -12,10 +12,11 @@ from treeviewer.formats.reading import Options
 from treeviewer.model.errors import FileError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.subjects import SubjectTable
+from treeviewer.model.tree import Tree
 from treeviewer.study.entry import STRAY, Entry, folder_mark
 from treeviewer.study.file import is_study_file
 from treeviewer.study.file.archive import read_study
-from treeviewer.study.loading import Loaded, load
+from treeviewer.study.loading import Loaded, load, loaded_from
 from treeviewer.study.merging import merged, with_better_table, with_read
 from treeviewer.study.study import Study
 from treeviewer.study.subject_files import find_subjects, read_subjects
@@ -147,6 +148,17 @@ def _found_table(paths: list[Path], unread: list[Path], names: list[str]) -> tup
     return table, [file for file in map(Path.resolve, unread + nearby) if file.name == table.name]
 
 
+def entries_of(trees: Sequence[Tree], files: Sequence[Path]) -> list[Entry]:
+    """As if these trees had been read from those files."""
+    return [_entry(loaded) for loaded in loaded_from(trees, files)]
+
+
+def _entry(loaded: Loaded) -> Entry:
+    entry = Entry.of(loaded.tree, files=tuple(file.name for file in loaded.files), paths=loaded.files)
+    exclusion = STRAY if loaded.is_stray else None
+    return replace(entry, folder=folder_mark(loaded.file), chief=loaded.is_main, exclusion=exclusion)
+
+
 def _batches(outcomes: Iterable[Loaded | FileError], errors: list[FileError]) -> Iterator[list[Entry]]:
     entries: list[Entry] = []
     due = 0.0
@@ -154,9 +166,7 @@ def _batches(outcomes: Iterable[Loaded | FileError], errors: list[FileError]) ->
         if isinstance(outcome, FileError):
             errors.append(outcome)
             continue
-        entry = Entry.of(outcome.tree, files=tuple(file.name for file in outcome.files), paths=outcome.files)
-        exclusion = STRAY if outcome.is_stray else None
-        entries.append(replace(entry, folder=folder_mark(outcome.file), chief=outcome.is_main, exclusion=exclusion))
+        entries.append(entry := _entry(outcome))
         if outcome.is_last and (due or entries[0].paths != entry.paths) and time.monotonic() >= due:
             yield entries
             entries, due = [], time.monotonic() + _SECONDS_BETWEEN_ARRIVALS

@@ -4,12 +4,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image
-
 from treeviewer.formats.files import checked_size, only_input, trees_from
 from treeviewer.formats.images.layers import CT, is_ct
 from treeviewer.formats.images.picture import graphs_of_mask
-from treeviewer.formats.images.picture_pixels import png_of, stretched
+from treeviewer.formats.images.picture_pixels import Pixels
 from treeviewer.formats.images.volume import Volume
 from treeviewer.formats.limits import FormatError, NoVessels, blaming
 from treeviewer.formats.reading import Options, Reading
@@ -20,7 +18,7 @@ from treeviewer.model.sources import Mask, Picture
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.grey.doubts import doubt_about
-from treeviewer.tracing.grey.image import GreyImage
+from treeviewer.tracing.grey.image import GreyImage, finite
 from treeviewer.tracing.grey.segmenting import Segmentation, analyse, segment
 from treeviewer.tracing.grey.twigs import without_faint_twigs
 from treeviewer.tracing.masks.trace import trace
@@ -54,6 +52,14 @@ def read(kind: Format, reading: Reading) -> list[RawGraph]:
         raise NoVessels(f"it is a grey image and no mask, and {cause[0].lower()}{cause[1:]}.") from error
 
 
+def doubt_of(segmentation: Segmentation) -> str:
+    """Why it should not be traced unasked, as a sentence that may follow a path; empty if it may."""
+    if is_ct(segmentation.analysis.image.values):
+        return CT
+    doubt = doubt_about(segmentation)
+    return doubt and f"{doubt}."
+
+
 def trees_of(
     segmentation: Segmentation, name: str = "", progress: Progress = unwatched, *, mirror_left: bool = False
 ) -> list[Tree]:
@@ -81,9 +87,9 @@ def image_of(volume: Volume) -> GreyImage:
     """Of a volume that was read whole. Of several layers it is the last, where a network puts the foreground."""
     values, count = volume.layers[-1].greys, len(volume.layers)
     assert values is not None
-    values = values.reshape(volume.shape[volume.shape.slices == 1 :])
+    values = finite(values).reshape(volume.shape[volume.shape.slices == 1 :])
     notes = (f"Took the last of its {count} layers.",) * (count > 1)
-    png = png_of(Image.fromarray(stretched(values))) if values.ndim == 2 else None
+    png = Pixels(values, coloured=False).as_png() if values.ndim == 2 else None
     return GreyImage(values=values, placement=volume.placement, frame=volume.frame, png=png, notes=volume.notes + notes)
 
 

@@ -20,7 +20,7 @@ from treeviewer.model.repairs import Repair
 from treeviewer.model.sources import Mask, Picture, runs_in
 from treeviewer.model.units import PIXELS
 from treeviewer.tracing.graph import RawGraph
-from treeviewer.tracing.grey.image import GreyImage
+from treeviewer.tracing.grey.image import GreyImage, finite
 from treeviewer.tracing.masks.trace import trace
 from treeviewer.tracing.retina.canvas import Canvas
 from treeviewer.tracing.retina.eye import find_eye
@@ -40,12 +40,12 @@ def read(reading: Reading) -> list[RawGraph]:
 
 def volume(reading: Reading) -> Volume | GreyImage:
     content = _content(reading)
-    if isinstance(content, Volume):
-        return content
-    placement = Canvas.upright(content.values, []).placement
-    return GreyImage(
-        values=content.greys(), placement=placement, frame=_IN_PIXELS, png=content.as_png(), is_picture=True
-    )
+    return content if isinstance(content, Volume) else grey_picture(content)
+
+
+def grey_picture(pixels: Pixels) -> GreyImage:
+    values, placement = finite(pixels.greys()), Canvas.upright(pixels.values, []).placement
+    return GreyImage(values=values, placement=placement, frame=_IN_PIXELS, png=pixels.as_png(), is_picture=True)
 
 
 def graphs_of_mask(mask: Flags, image: GreyImage, notes: tuple[str, ...], reading: Reading) -> list[RawGraph]:

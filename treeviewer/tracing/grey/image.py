@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from treeviewer.model.arrays import Floats, Ints, placed
+from treeviewer.model.arrays import Column, Floats, Ints, placed
 from treeviewer.model.frame import Frame
 from treeviewer.model.sources import Source
 
@@ -33,3 +33,13 @@ class GreyImage:
     def places(self, voxels: Ints) -> Floats:
         """(..., 3) Where these indices of `values` lie."""
         return placed(voxels[..., ::-1].astype(float), self.placement)
+
+
+def finite(values: Column) -> Floats:
+    """As `GreyImage` holds them. What is not a number, or past any real value, becomes the lowest of the rest."""
+    with np.errstate(all="ignore"):
+        greys = np.ascontiguousarray(values, np.float32)
+        usable = np.abs(greys) < 1e15
+    if usable.all():
+        return greys if greys.flags.writeable else greys.copy()
+    return np.where(usable, greys, greys[usable].min() if usable.any() else np.float32(0))
