@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 PAIRS = ("distance", "large", "playback", "startup", "barcodes")
-FILES = ("masks", "checking", "quality")
+FILES = ("masks", "segmenting", "checking", "quality")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "plots")
 
 for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):

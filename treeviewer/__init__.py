@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from treeviewer.model.tree import Tree
     from treeviewer.render.contact_sheet import write_contact_sheet as write_contact_sheet
     from treeviewer.render.movie import write_morph
+    from treeviewer.render.overlay import write_overlay
     from treeviewer.render.plots.export import save_plot
     from treeviewer.study.array_tracing import trace
     from treeviewer.study.clusters import clusters_of, outliers_of
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from treeviewer.study.persistence.loops import loops_of
     from treeviewer.study.pseudonyms import pseudonymised
     from treeviewer.study.quality import check, write_quality_table
+    from treeviewer.study.segmenting import segment
     from treeviewer.study.study import Study
     from treeviewer.study.subject_files import read_subjects
     from treeviewer.study.variation import modes_of, trend_of
@@ -98,6 +100,7 @@ _HOMES = {
     "model.tree": ("Tree",),
     "render.contact_sheet": ("write_contact_sheet",),
     "render.movie": ("write_morph",),
+    "render.overlay": ("write_overlay",),
     "render.plots.export": ("save_plot",),
     "study.array_tracing": ("trace",),
     "study.clusters": ("clusters_of", "outliers_of"),
@@ -114,6 +117,7 @@ _HOMES = {
     "study.persistence.loops": ("loops_of",),
     "study.pseudonyms": ("pseudonymised",),
     "study.quality": ("check", "write_quality_table"),
+    "study.segmenting": ("segment",),
     "study.study": ("Study",),
     "study.subject_files": ("read_subjects",),
     "study.variation": ("modes_of", "trend_of"),
@@ -127,8 +131,9 @@ __all__ = [
     "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of",
     "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of", "persistence_image",
     "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all", "read_subjects", "regress",
-    "rename", "save_plot", "save_study", "set_root", "set_root_near", "simplify", "swap_space", "trace", "trend_of",
-    "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph", "write_quality_table",
+    "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify", "swap_space", "trace",
+    "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph", "write_overlay",
+    "write_quality_table",
 ]  # fmt: skip
 
 
