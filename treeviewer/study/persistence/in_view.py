@@ -67,7 +67,7 @@ class Diagrams:
             )
         if len(found.bars) == 1:
             longest = self._amount(float(found.bars[0].persistences.max(initial=0)))
-            most = f", and the greatest span is {longest}" * bool(len(found.bars[0]))
+            most = f", of which the most prominent spans {longest}" * bool(len(found.bars[0]))
             return f"{what} This tree has {counted(len(found.bars[0]), noun)}{most}."
         counts = f"A has {counted(len(found.bars[0]), noun)} and B {len(found.bars[1]):,}"
         if not self.matching:

@@ -78,7 +78,7 @@ class TreesPage(ResultPanel[Diagrams]):
             self.options.set_shown(name, stage.is_pair)
         self.threshold.follow(result, rows=self._as_bars)
         series = [
-            Series(bars, f"{side}: {tree.name}", colour, kept=kept)
+            Series(bars, f"{side}: {tree.name}" * stage.is_pair, colour, kept=kept)
             for side, colour, tree, bars, kept in zip(
                 "AB", (COLOUR_A, COLOUR_B), found.trees, found.bars, self.threshold.kept() or (None, None), strict=False
             )
