@@ -36,8 +36,7 @@ def costs():
     angles = np.linspace(0, 16 * np.pi, 2000)
     coil = Tree.from_curves([-1], [np.column_stack([np.cos(angles), np.sin(angles), angles / 24])], name="coil")
     trees = [space_filling_tree(count, 0) for count in (300, 30_000)]
-    for run in ("with the import", "again"):
-        print(f"Longest stall of another thread, {run}: {1e3 * longest_stall(lambda: loops(trees[0])):.0f} ms")
+    print(f"Longest stall of another thread: {1e3 * longest_stall(lambda: loops(space_filling_tree(300, 1))):.0f} ms")
     for tree in (*trees, coil):
         found, seconds = cpu(loops, tree)
         print(f"{tree}: {len(found.sample.points):,} points {found.spacing:.2g} apart, {seconds:.2f} s of CPU")

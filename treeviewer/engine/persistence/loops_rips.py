@@ -1,9 +1,12 @@
-"""Dimension 1 of the Vietoris–Rips filtration of a point cloud, through Ripser, which releases the GIL."""
+"""Dimension 1 of the Vietoris–Rips filtration of a point cloud, through Ripser, which releases the GIL.
+
+`pyRipser` is the compiled part of the package ripser, whose own module would load scikit-learn and stall the window.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_matrix
+from pyRipser import doRipsFiltrationDMSparse  # type: ignore[import-not-found]
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -47,13 +50,13 @@ def rips_loops(points: Floats, guess: float, progress: Progress) -> RipsLoops:
 
 def _bars(edges: Ints, count: int) -> Ints | None:
     """(n, 2) The edges, which come in this order, at which each loop is born and dies. None if one outlives them."""
-    from ripser import ripser  # it loads scikit-learn, which takes a second
-
     if len(edges) < 4:
         return np.empty((0, 2), np.int64)
     # Ripser works in single precision. Ranks are exact in that, and name their edges.
-    ranks = coo_matrix((np.arange(1.0, len(edges) + 1), edges.T), shape=(count, count))
-    bars = ripser(ranks, distance_matrix=True)["dgms"][1]
+    by_point = np.lexsort(edges.T[::-1])
+    firsts, seconds = np.ascontiguousarray(edges[by_point].T, np.int32)
+    found = doRipsFiltrationDMSparse(firsts, seconds, (by_point + 1).astype(np.float32), count, 1, np.inf)
+    bars = np.reshape(found["births_and_deaths_by_dim"][1], (-1, 2))
     return bars.astype(np.int64) - 1 if np.isfinite(bars).all() else None
 
 

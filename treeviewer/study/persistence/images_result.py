@@ -22,7 +22,7 @@ from treeviewer.study.persistence.barcodes import TreeBarcodes
 from treeviewer.study.persistence.loops import TreeLoops
 
 Source = TreeBarcodes | TreeLoops
-_MOST_LOOPS_LIT = 30
+_MOST_LOOPS_LIT = 15
 
 
 @dataclass(frozen=True, eq=False)
