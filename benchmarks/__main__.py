@@ -5,7 +5,7 @@ import sys
 
 PAIRS = ("distance", "large", "playback", "startup", "barcodes")
 FILES = ("masks", "segmenting", "checking", "quality")
-COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "plots")
+COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "loops", "plots")
 
 for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):
     print(f"\n== {name}", flush=True)
