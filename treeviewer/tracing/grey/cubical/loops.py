@@ -17,8 +17,8 @@ from treeviewer.tracing.grey.cubical.chains import empty_chain, greatest, toggle
 from treeviewer.tracing.grey.cubical.flow import Cycle, Slopes, add_rim, empty_cycle, pop_lowest, slide
 from treeviewer.tracing.grey.cubical.merging import SIDE, SLOT, Merges
 from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, first_of
-from treeviewer.tracing.grey.cubical.regions import include
 from treeviewer.tracing.grey.cubical.ordering import brightest_first
+from treeviewer.tracing.grey.cubical.regions import include
 from treeviewer.tracing.grey.cubical.relief import Grid, Relief
 
 _STEPS_BETWEEN_REPORTS = 1 << 18

@@ -12,12 +12,14 @@ import numpy as np
 from treeviewer.model.arrays import Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import bare_kernel, inlined, kernel
-from treeviewer.tracing.grey.cubical.neighbours import ALL, FACES, count_of, first_of, sides_of
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, FACES, count_of, first_of, sides_of
 from treeviewer.tracing.grey.cubical.ordering import brightest_first
 from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, Relief, is_set, slot_of
 
 _CHUNK = 1 << 19
-_MEMO_BITS = 12
+_MEMO_BITS, _SCRAMBLE = 12, 0x9E3779B1
+_IN_ROW = 0b101 << CENTRE - 1
+"""Any lower face leads down, and these stay in the cache."""
 SLOT, SIDE, FIRST_NODE, NODE = range(4)
 """A link's columns: its saddle, the neighbour that begins its side, and the nodes of the first side and of that one."""
 
@@ -37,7 +39,7 @@ class Merges(NamedTuple):
     """For each node, the one that it dies into."""
 
 
-def chunks(count: int, progress: Progress, size: int = _CHUNK) -> Iterator[slice]:
+def chunks(count: int, progress: Progress, size: int) -> Iterator[slice]:
     for start in range(0, max(count, 1), size):
         progress(start, max(count, 1))
         yield slice(start, min(start + size, count))
@@ -45,42 +47,44 @@ def chunks(count: int, progress: Progress, size: int = _CHUNK) -> Iterator[slice
 
 def merges_of(relief: Relief, progress: Progress, *, dark: bool) -> Merges:
     grid, faces, direction = relief.grid, FACES[relief.ndim] * dark, -1 if dark else 1
-    found = [_critical(grid.higher, faces, own.start, own.stop) for own in chunks(len(grid.higher), progress)]
+    found = [_critical(grid.higher, faces, own.start, own.stop) for own in chunks(len(grid.higher), progress, _CHUNK)]
     extrema = np.concatenate([own for own, _ in found])
-    extrema = extrema[brightest_first(relief.levels[extrema])[::direction]]
+    extrema = extrema.take(brightest_first(relief.levels.take(extrema))[::direction])
     runs = _runs(grid) if dark else np.empty(0, np.int32)
     nodes, trail = np.zeros(len(grid.higher), np.int32), np.empty(len(grid.higher), np.int32)
     nodes[extrema] = np.arange(len(runs) + 1, len(runs) + len(extrema) + 1)
     for own in chunks(len(found), progress, 1):
         _follow(grid, faces, runs, nodes, trail, found[own.start][1])
     links = np.concatenate([own for _, own in found])
-    links = links.take(brightest_first(relief.levels[links[:, SLOT]])[::direction], axis=0)
+    links = links.take(brightest_first(relief.levels.take(links[:, SLOT]))[::direction], axis=0)
     return Merges(runs, extrema, links, *_elder_rule(grid, faces, runs, len(extrema), links))
 
 
 @kernel
 def _critical(higher: Ints, faces: int, start: int, stop: int) -> tuple[Ints, Ints]:
-    """The extrema, and a link for each side of a saddle but its first, which stands in for the link's first node."""
-    memo = np.full(1 << _MEMO_BITS, -1, np.int64)
-    slots, seeds = np.empty(stop - start + 1, np.int32), np.empty(stop - start + 1, np.int32)
+    """The extrema, and a link for each side of a saddle but its first, which stands in for the link's first node.
+
+    Few sets of neighbours are common, so a memo keeps each with its sides and whether it is critical.
+    """
+    memo, found = np.full(1 << _MEMO_BITS, -1, np.int64), np.empty(stop - start + 1, np.int64)
     count = 0
-    for slot in range(start, stop):
-        own = higher[np.uint64(slot)] & ALL
-        place = np.uint64((own ^ own >> 9 ^ own >> 19) & (1 << _MEMO_BITS) - 1)
+    for slot in range(np.uint64(start), np.uint64(stop)):
+        own = higher[slot] & ALL
+        place = np.uint64(own * _SCRAMBLE >> 27 & (1 << _MEMO_BITS) - 1)
         if memo[place] >> 32 != own:
-            memo[place] = own << 32 | sides_of(own, faces)
-        sides = memo[place] & ALL
-        slots[np.uint64(count)], seeds[np.uint64(count)] = slot, sides
-        count += count_of(sides) != 1
+            sides = sides_of(own, faces)
+            memo[place] = own << 32 | sides << 1 | (count_of(sides) != 1)
+        found[np.uint64(count)] = np.int64(slot) << 32 | np.uint32(memo[place])
+        count += memo[place] & 1
     extrema, links = np.empty(count + 1, np.int32), np.empty((7 * count + 1, 4), np.int32)
     extremum = link = 0
     for i in range(count):
-        sides = np.int64(seeds[i])
-        extrema[extremum] = slots[i]
+        saddle, sides = found[i] >> 32, found[i] >> 1 & ALL
+        extrema[extremum] = saddle
         extremum += sides == 0
         rest = sides & sides - 1
         while rest:
-            links[link, SLOT], links[link, SIDE], links[link, FIRST_NODE] = slots[i], first_of(rest), first_of(sides)
+            links[link, SLOT], links[link, SIDE], links[link, FIRST_NODE] = saddle, first_of(rest), first_of(sides)
             link += 1
             rest &= rest - 1
     return extrema[:extremum].copy(), links[:link].copy()
@@ -126,7 +130,8 @@ def _follow(grid: Grid, faces: int, runs: Ints, nodes: Ints, trail: Ints, links:
                 trail[length] = slot
                 length += 1
                 higher = np.int64(grid.higher[slot])
-                voxel += grid.steps[np.uint64(first_of(faces & ~higher) if faces else higher >> STEEPEST)]
+                lower = faces & ~higher
+                voxel += grid.steps[np.uint64(first_of(lower & _IN_ROW or lower) if faces else higher >> STEEPEST)]
             for passed in range(length):
                 nodes[np.uint64(trail[passed])] = node
             links[link, column] = node - 1

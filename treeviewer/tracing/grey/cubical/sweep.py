@@ -11,6 +11,7 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.runtime.compiling import compile_kernels
+from treeviewer.runtime.jit import kernel
 from treeviewer.tracing.grey.cubical.features import Cavities, Components, Holes, ImageDiagram, Loops
 from treeviewer.tracing.grey.cubical.loops import pairing_of
 from treeviewer.tracing.grey.cubical.merging import SLOT, Merges, merges_of
@@ -77,7 +78,7 @@ def swept(
             found[dimension] = (Holes if dimension == 1 else Cavities)(*bars.of(_saddles(dark), pits), dark)
         elif dimension == 1:
             pairing = pairing_of(relief, bright, dark, stage(3))
-            died = np.append(pairing.caps[:, SLOT], -1)[pairing.killers]
+            died = np.append(pairing.caps[:, SLOT], np.int32(-1)).take(pairing.killers)
             found[1] = Loops(*bars.of(np.where(pairing.opens, bright.links[:, SLOT], -1), died), pairing)
         else:
             none = np.empty(0, np.int32)
@@ -88,7 +89,7 @@ def swept(
 
 def _saddles(merges: Merges) -> Ints:
     """The slot at which each node dies, or -1."""
-    return np.concatenate([merges.links[:, SLOT], [-1, -1]], dtype=np.int32)[merges.ends]
+    return np.concatenate([merges.links[:, SLOT], [-1, -1]], dtype=np.int32).take(merges.ends)
 
 
 class _Bars:
@@ -98,19 +99,28 @@ class _Bars:
         self._relief, levels = relief, relief.levels
         lowest, highest = (levels.min(), levels.max()) if len(levels) else (0, 0)
         if highest == np.inf:
-            highest = levels.max(initial=0 if lowest == np.inf else lowest, where=np.isfinite(levels))
-        self._highest = float(highest)
-        self._end = float(min(lowest, highest)) if floor is None else floor
+            lowest = (floor or 0) if lowest == np.inf else lowest
+            highest = levels.max(initial=lowest, where=np.isfinite(levels))
+        self._range = float(lowest if floor is None else floor), float(highest)
 
     def of(
         self, born: Ints, died: Ints, *, keep_first: bool = False
     ) -> tuple[Floats, Floats, Relief, Ints, Ints, Ints]:
-        numbers = np.flatnonzero(born >= 0)
-        born, died = born[numbers], died[numbers]
-        births, deaths = (np.minimum(self._relief.levels[own], self._highest, dtype=float) for own in (born, died))
-        deaths[died < 0] = self._end
-        lasting = births > deaths
-        lasting[:1] |= keep_first
-        kept = np.flatnonzero(lasting)
-        kept = kept[brightest_first((births - deaths)[kept])]
-        return births[kept], deaths[kept], self._relief, born[kept], died[kept], numbers[kept]
+        births, deaths, numbers = _lasting(self._relief.levels, born, died, *self._range, keep_first)
+        order = brightest_first(births - deaths)
+        numbers = numbers.take(order)
+        return births.take(order), deaths.take(order), self._relief, born.take(numbers), died.take(numbers), numbers
+
+
+@kernel
+def _lasting(
+    levels: Floats, born: Ints, died: Ints, lowest: float, highest: float, keep_first: bool
+) -> tuple[Floats, Floats, Ints]:
+    births, deaths, numbers = np.empty(len(born)), np.empty(len(born)), np.empty(len(born), np.int64)
+    count = 0
+    for number in range(len(born)):
+        if born[number] >= 0:
+            births[count], numbers[count] = min(levels[born[number]], highest), number
+            deaths[count] = lowest if died[number] < 0 else min(levels[died[number]], highest)
+            count += (births[count] > deaths[count]) | (keep_first & (number == 0))
+    return births[:count], deaths[:count], numbers[:count]
