@@ -1,6 +1,5 @@
 """A picture of a grey image with its mask and trees on top, for checking them by eye."""
 
-import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,11 +55,8 @@ def _view(segmentation: "Segmentation", trees: Sequence[Tree], axis: int | None,
     shown = [own for own in range(image.values.ndim) if own != axis][::-1]
     pixels = zoom * image.spacing[shown]
     size = tuple(np.maximum(np.round(pixels * np.array(image.values.shape)[shown]), 1).astype(int).tolist())
-    if axis is None and image.png:
-        backdrop = Image.open(io.BytesIO(image.png)).convert("RGB")
-    else:
-        pick = np.max if segmentation.analysis.settings.vessels == "bright" else np.min
-        backdrop = Image.fromarray(shades_of(pick(image.values, () if axis is None else axis))).convert("RGB")
+    pick = np.max if segmentation.analysis.settings.vessels == "bright" else np.min
+    backdrop = Image.fromarray(shades_of(pick(image.values, () if axis is None else axis))).convert("RGB")
     view = backdrop.resize(size, Image.Resampling.BILINEAR)
     for state, voxels in ((KEPT, segmentation.mask), (ADDED, segmentation.added)):
         cover = (voxels if axis is None else voxels.any(axis)) * np.uint8(255 * _OPACITY[state])

@@ -95,7 +95,9 @@ class Gatherer:
 
     def __init__(self, shape: Shape, layer_count: int, whole: bool = False) -> None:
         if whole and (count := shape.size * layer_count) > MAX_GREY_VOXELS:
-            raise NoVessels(f"it has {count:,} voxels, and the limit for a grey image is {MAX_GREY_VOXELS:,}; crop it.")
+            raise FormatError(
+                f"it has {count:,} voxels, and the limit for a grey image is {MAX_GREY_VOXELS:,}; crop it."
+            )
         self._greys = np.zeros((layer_count, shape.size), np.float32) if whole else None
         self._size = shape.size
         self._slabs: list[dict[int, Layer]] = [{} for _ in range(layer_count)]

@@ -7,12 +7,14 @@ from scipy import ndimage
 
 from treeviewer.model.arrays import Flags, Floats
 from treeviewer.model.diagram import Diagram
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import unwatched
 from treeviewer.tracing.grey.field import sample_of
+from treeviewer.tracing.grey.rejoining import spans_of
 from treeviewer.tracing.grey.settings import GreySettings, Thresholds
 from treeviewer.tracing.grey.vesselness import spread_of, vesselness
 
-_PREVIEW_VOXELS = 300_000
+_PREVIEW_VOXELS = 200_000
 _GAP_IN_RADII = 5
 _FLOOR = 0.8
 
@@ -25,10 +27,14 @@ def completed(settings: GreySettings, values: Floats, spacing: Floats, field: Fl
         return replace(
             settings, filter=name, vessels=settings.vessels or ("dark", "bright")[int(middle - low <= high - middle)]
         )
-    scales = settings.scales or _scales(values.shape, spacing)
-    return replace(
-        settings, filter=name, scales=scales, vessels=settings.vessels or _kind(values, spacing, scales, field)
-    )
+    finest, widest = settings.scales or _scales(values.shape, spacing)
+    if settings.scales and not spacing.min() / 4 <= finest <= widest <= (spacing * values.shape).max() / 4:
+        limits = f"{spacing.min() / 4:.3g} and {(spacing * values.shape).max() / 4:.3g}"
+        raise TreeviewerError(f"For this image the scales must lie between {limits}.")
+    vessels = settings.vessels or _kind(values, spacing, (finest, widest), field)
+    if settings.scales is None:
+        widest = float(f"{_widest(values, spacing, widest, field, vessels):.3g}")
+    return replace(settings, filter=name, scales=(finest, widest), vessels=vessels)
 
 
 def floor_of(strength: Floats, settings: GreySettings, field: Flags | None) -> float | None:
@@ -82,10 +88,30 @@ def _scales(shape: tuple[int, ...], spacing: Floats) -> tuple[float, float]:
 
 def _kind(values: Floats, spacing: Floats, scales: tuple[float, float], field: Flags | None) -> str:
     """Whichever kind of tube stands out more, in a small copy."""
-    steps = np.ceil((values.size / _PREVIEW_VOXELS) ** (1 / values.ndim) * spacing.min() / spacing).astype(int)
-    every = tuple(slice(None, None, step) for step in steps)
-    small, sides = ndimage.uniform_filter(values, steps)[every], spacing * steps
+    small, sides, within = _reduced(values, spacing, field, 0)
     radius = max(np.sqrt(scales[0] * scales[1]), 1.3 * np.median(sides))
-    within = None if field is None else field[every]
-    dark, bright = (vesselness(sign * small, sides, (radius, radius), within, unwatched) for sign in (-1, 1))
+    radii = radius, max(radius, scales[1])
+    dark, bright = (vesselness(sign * small, sides, radii, within, unwatched) for sign in (-1, 1))
     return "dark" if (dark**3).sum() > (bright**3).sum() else "bright"
+
+
+def _widest(values: Floats, spacing: Floats, usual: float, field: Flags | None, vessels: str) -> float:
+    """The usual radius, unless the strongest tube in a small copy is as wide or wider, as a trachea or an aorta is."""
+    small, sides, within = _reduced(values, spacing, field, usual / 2.5)
+    strength = vesselness(small if vessels == "bright" else -small, sides, (usual / 2, 4 * usual), within, unwatched)
+    pieces, count = ndimage.label(strength > max(3, strength.max() / 4))
+    if not count:
+        return usual
+    chief = pieces == np.bincount(pieces.ravel(), strength.ravel() ** 2)[1:].argmax() + 1
+    radius = float(np.percentile(ndimage.distance_transform_edt(chief, sides)[chief], 99))
+    is_tube = spans_of(chief.view(np.uint8), sides)[0] > 8 * radius
+    return 1.5 * radius if is_tube and radius > 0.85 * usual else usual
+
+
+def _reduced(values: Floats, spacing: Floats, field: Flags | None, side: float) -> tuple[Floats, Floats, Flags | None]:
+    """The image, its spacing and its field, in few voxels that are at least about so wide."""
+    side = max(side, (values.size * spacing.prod() / _PREVIEW_VOXELS) ** (1 / values.ndim))
+    steps = np.round(side / spacing).clip(1, np.maximum(np.array(values.shape) // 4, 1)).astype(int)
+    every = tuple(slice(None, None, step) for step in steps)
+    within = None if field is None or not field[every].any() else field[every]
+    return np.ascontiguousarray(ndimage.uniform_filter(values, steps)[every]), spacing * steps, within

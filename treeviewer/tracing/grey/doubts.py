@@ -9,7 +9,7 @@ from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
 
 _LARGE = 0.3
 """Of the largest piece."""
-_LEAST_SHARE, _LEAST_EXPLAINED = 0.6, 0.4
+_LEAST_SHARE, _LEAST_EXPLAINED = 0.6, 0.33
 _MOST_FILLED = 0.4
 _LEAST_MESHES, _MESHED_SHARE = 12, 0.5
 

@@ -33,7 +33,8 @@ def field_of(values: Floats) -> Flags | None:
         return None
     core, around = (enlarged(own(solid, 5), values) for own in (ndimage.minimum_filter, ndimage.maximum_filter))
     inside = core | (around & (side * (values - cut) > 0))
-    return np.asarray(ndimage.minimum_filter(inside, 2 * max(1, round(_RIM * max(values.shape))) + 1))
+    field: Flags = ndimage.minimum_filter(inside, 2 * max(1, round(_RIM * max(values.shape))) + 1)
+    return field if coarse(field).any() else None
 
 
 def continued(values: Floats, field: Flags) -> Floats:
