@@ -12,6 +12,7 @@ from treeviewer.model.arrays import Flags, Ints
 from treeviewer.model.wording import capitalised, measured
 
 if TYPE_CHECKING:
+    from treeviewer.tracing.grey.cubical import ImageDiagram
     from treeviewer.tracing.grey.segmenting import Segmentation
 
 FEATURES = (("component", "components"), ("loop", "loops"), ("cavity", "cavities"))
@@ -27,7 +28,7 @@ class Whereabouts:
     ring: Ints
     """(n, d) For a loop, the same voxels in order."""
     spot: Ints
-    """(d,) A component's peak, the place where a loop closes, or a cavity's darkest voxel."""
+    """(d,) A component's peak, the place where a loop closes, or a voxel in a cavity."""
     sentence: str
 
 
@@ -40,14 +41,14 @@ class Finder:
         """A component that stands alone at the level is shown as it is there, and any other just before it dies."""
         (dimension, number), shape = feature, self._analysis.strength.shape
         diagram = self._analysis.diagrams[dimension]
-        spot = (diagram.death_voxels if dimension == 2 else diagram.birth_voxels)[number]
+        spot = (_seeds(diagram) if dimension == 2 else diagram.birth_voxels)[number]
         if dimension == 0 and self._alive(0)[number]:
             places, voxels = np.zeros((0, len(shape)), int), self._pieces == self._pieces[*spot]
         else:
             places, voxels = diagram.where(number), np.zeros(shape, bool)
             voxels[*places.T] = True
         ring = places if dimension == 1 else places[:0]
-        return Whereabouts(feature, voxels, ring, spot if spot[0] >= 0 else places[0], self._sentence(feature))
+        return Whereabouts(feature, voxels, ring, spot, self._sentence(feature))
 
     def at(self, voxel: Ints, reach: float, dimensions: Collection[int]) -> Feature | None:
         """The piece or the hole that it lies in at the level, or else the longest-lived feature born within reach."""
@@ -56,8 +57,7 @@ class Finder:
         if around in dimensions:
             alive = np.flatnonzero(self._alive(around))
             labels = self._pieces if is_above else self._holes
-            seeds = (diagrams[around].birth_voxels if is_above else diagrams[around].death_voxels)[alive]
-            if len(own := alive[(labels[*seeds.T] == labels[*voxel]) & (seeds[:, 0] >= 0)]):
+            if len(own := alive[labels[*_seeds(diagrams[around])[alive].T] == labels[*voxel]]):
                 return around, int(own[0])
         near, spacing = [], self._analysis.image.spacing
         for dimension in diagrams.keys() & dimensions:
@@ -101,3 +101,8 @@ class Finder:
             fate = "kept"
         life = measured(birth - death, self._analysis.unit).strip()
         return f"{capitalised(FEATURES[dimension][0])} from {birth:.4g} to {death:.4g}, lasting {life}: {fate}."
+
+
+def _seeds(diagram: "ImageDiagram") -> Ints:
+    """A voxel in each hole, or else the birth voxels."""
+    return getattr(diagram, "inner_voxels", diagram.birth_voxels)

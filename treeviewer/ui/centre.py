@@ -14,6 +14,7 @@ from treeviewer.ui.workspace import Mode
 
 if TYPE_CHECKING:
     from treeviewer.ui.edit_bar import EditBar
+    from treeviewer.ui.grey.mode import SegmentView
     from treeviewer.ui.main_window import MainWindow
     from treeviewer.ui.panels.tree import TreePanel
     from treeviewer.ui.quality import QualityView
@@ -23,7 +24,10 @@ _PURPOSES = {
     Mode.COMPARE: "Watch one tree turn into another",
     Mode.CHECK: "See one tree in its source, and correct it",
     Mode.QUALITY: "Find the trees that need a look",
+    Mode.SEGMENT: "Find the tree in a grey image",
 }
+_WIDE = (Mode.QUALITY, Mode.SEGMENT)
+"""These take the place of the views and the side panel."""
 
 
 class Centre(QWidget):
@@ -82,9 +86,16 @@ class Centre(QWidget):
         self._column.addWidget(view := linked_quality_view(self._window), 1)
         return view
 
+    @cached_property
+    def segment(self) -> "SegmentView":
+        from treeviewer.ui.grey.mode import SegmentView
+
+        self._column.addWidget(view := SegmentView(self._window), 1)
+        return view
+
     def restore_dock(self) -> None:
-        """Quality needs the width, but the user's choice is what is remembered."""
-        if self._mode is Mode.QUALITY:
+        """Some modes need the width, but the user's choice is what is remembered."""
+        if self._mode in _WIDE:
             self._dock.setVisible(self._dock_was_open)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -102,15 +113,15 @@ class Centre(QWidget):
         self._mode, self._dock_was_open = mode, not self._dock.isHidden()
         for part in self._parts:
             part.hide()
-        self._window.views.setVisible(mode is not Mode.QUALITY)
+        self._window.views.setVisible(mode not in _WIDE)
         if mode is Mode.CHECK:
             self._parts |= dict.fromkeys((self.edit_bar, self.tree_panel), mode)
-        elif mode is Mode.QUALITY:
-            self._parts[self.quality] = mode
+        elif mode in _WIDE:
+            self._parts[self.quality if mode is Mode.QUALITY else self.segment] = mode
             self._dock.hide()
         for part in (part for part, own in self._parts.items() if own is mode):
             part.show()
-        self._dock.toggleViewAction().setEnabled(mode is not Mode.QUALITY)
+        self._dock.toggleViewAction().setEnabled(mode not in _WIDE)
         self._refresh_purpose()
-        if mode is not Mode.QUALITY and not self._window.tree_list.rows.hasFocus():
+        if mode not in _WIDE and not self._window.tree_list.rows.hasFocus():
             self._window.views.main.setFocus()

@@ -20,6 +20,8 @@ class FileDialogs:
         self, window: QWidget, memory: QSettings, workspace: Workspace, refuse: Callable[[FileError], None]
     ) -> None:
         self._window, self._memory, self._workspace, self._refuse = window, memory, workspace, refuse
+        self.spared: Sequence[Path] = ()
+        """Files in use that are no part of the study. Nothing may be saved over them."""
 
     def remember(self, paths: Sequence[Path]) -> None:
         named = [str(path.absolute()) for path in paths if path.exists()]
@@ -55,9 +57,11 @@ class FileDialogs:
         def complete(paths: list[Path]) -> None:
             # To the dialog, whatever follows a dot is an ending, but "BG01.CNG" and "t0.5" are names.
             chosen, ending = paths[0], filters[dialog.selectedNameFilter()]
-            path = chosen if chosen.suffix.lower() in kinds else chosen.with_name(chosen.name + ending)
+            path = chosen if chosen.name.lower().endswith(tuple(kinds)) else chosen.with_name(chosen.name + ending)
             if path != chosen and path.exists():
                 self._refuse(FileError(path, "it exists already; to replace it, give its whole name."))
+            elif path.exists() and any(file.exists() and path.samefile(file) for file in self.spared):
+                self._refuse(FileError(path, "it is the image that is being segmented; choose another name."))
             else:
                 on_chosen(path)
 

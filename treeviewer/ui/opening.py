@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from treeviewer.formats.limits import UnclearSegment
+from treeviewer.formats.limits import UnclearImage, UnclearSegment
 from treeviewer.formats.reading import Options
 from treeviewer.formats.table import ENDINGS
 from treeviewer.formats.tables.columns import UnclearColumns
@@ -23,6 +23,7 @@ from treeviewer.study.study import Study
 from treeviewer.study.subjects import Attachment
 from treeviewer.ui.banner import Offer
 from treeviewer.ui.eyes import MIRROR, mixed_eyes
+from treeviewer.ui.grey.offers import ADJUST, SEGMENT_ANYWAY, is_segmented, segment_image
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.workspace import Mode
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 _DEMO_NOTICE = "These demo trees are synthetic. Drop your own files or a folder here, or use Open."
 _COMPILING = "Opening. The first mask or surface ever waits for the tracer to be compiled"
 _SLOW_SECONDS = 1.0
-_KINDS = {"Trees, masks, surfaces, tables and studies": [*ENDINGS, ENDING], "Studies": [ENDING]}
+_KINDS = {"Trees, images, surfaces, tables and studies": [*ENDINGS, ENDING], "Studies": [ENDING]}
 
 
 class Opener:
@@ -90,16 +91,26 @@ class Opener:
         if paths:
             self._window.jobs.start(f"open {next(self._openings)}", "Opening", arrivals, add)
 
+    def leave_demo(self) -> None:
+        """The user's own trees take its place."""
+        if self._workspace.is_demo:
+            self._workspace.replace(History(Study(settings=self._workspace.study.settings)))
+
     def _receive(self, arrival: Arrival) -> None:
         workspace = self._workspace
-        if workspace.is_demo and (arrival.entries or arrival.study):
-            workspace.replace(History(Study(settings=workspace.study.settings)))
+        if arrival.entries or arrival.study:
+            self.leave_demo()
         workspace.receive(arrival)
         if arrival.first:
             first = arrival.entries[0]
             alone = all(entry.paths == first.paths for entry in arrival.entries)
             workspace.look_at(
                 workspace.study.chief_of(first.paths).key, Mode.CHECK if alone and first.tree.source else None
+            )
+        if grey := next((entry for entry in arrival.entries if entry.paths and is_segmented(entry)), None):
+            sentence = f"{grey.files[0]} is a grey image, and was segmented on the defaults. Check the result."
+            self._window.banner.inform(
+                sentence, offer=Offer(ADJUST, partial(segment_image, self._window, grey.paths[0]))
             )
 
     def _report(self, arrival: Arrival, fit: Attachment | None, fruitless: Sequence[Path]) -> None:
@@ -118,6 +129,8 @@ class Opener:
         if not (arrival.entries or arrival.study) and not fruitless and (mixed := mixed_eyes(study, study.cohort)):
             sentences.append(mixed)
             offer = Offer(MIRROR, self._window.editor.mirror_left_eyes)
+        if grey := next((error for error in failures if isinstance(error, UnclearImage)), None):
+            offer = Offer(SEGMENT_ANYWAY, partial(segment_image, self._window, Path(grey.path)))
         if segmented := [error for error in failures if isinstance(error, UnclearSegment)]:
             offer = Offer("Choose a segment…", partial(self._window.editor.choose_segment, segmented))
         details = [*failures, *arrival.notices] if len(failures) > 1 or arrival.notices else []

@@ -53,6 +53,10 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
         QToolButton:checked {{ background: #66{theme.accent[1:]}; }}
         QToolButton#tool {{ border: 1px solid {theme.border}; padding: 4px; }}
         QToolButton#tool:enabled:!hover {{ background: {theme.raised}; }}
+        QPushButton#chief {{ border: none; border-radius: 4px; padding: 4px 22px; font-weight: bold; }}
+        QPushButton#chief {{ background: {theme.border}; }}
+        QPushButton#chief:enabled {{ background: {theme.accent}; color: #ffffff; }}
+        QPushButton#chief:focus, QPushButton#chief:hover {{ border: 1px solid {theme.text}; padding: 3px 21px; }}
         QFrame#modes {{ border-bottom: 1px solid {theme.border}; }}
         QToolButton#mode {{ border-radius: 0; border-bottom: 3px solid transparent; padding: 6px 12px 4px 12px; }}
         QToolButton#mode {{ font-weight: bold; }}

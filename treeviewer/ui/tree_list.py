@@ -15,6 +15,7 @@ _HINTS = {
     Mode.COMPARE: "Click A or B beside a tree to pick it. Ctrl-click selects several.",
     Mode.CHECK: "Click a tree to check it, or leaf through with the arrow keys.",
     Mode.QUALITY: "Double-click a tree to check it.",
+    Mode.SEGMENT: "Click a tree from a grey image to segment that image again.",
 }
 _MENU = ("rename", "exclude", "include", "revert", "save_tree", "remove")
 

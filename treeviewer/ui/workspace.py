@@ -24,6 +24,7 @@ class Mode(Enum):
     COMPARE = "Compare"
     CHECK = "Check"
     QUALITY = "Quality"
+    SEGMENT = "Segment"
 
 
 class Workspace(QObject):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from treeviewer.tracing.grey.segmenting import Analysis
     from treeviewer.tracing.grey.settings import Thresholds
 
-COLOURS = ("#56b4e9", "#cc79a7", "#009e73")
+_COLOURS = ("#56b4e9", "#009e73", "#d9c916")
 _CELLS_ACROSS = 160
 
 
@@ -27,7 +27,7 @@ def image_diagram_plot(analysis: "Analysis", thresholds: "Thresholds", dimension
     limits = limits_of(list(analysis.diagrams.values()))
     drawn = [(dimension, _apart(own, limits)) for dimension, own in diagrams.items()]
     series = [
-        Series(Diagram(own.births[few], own.deaths[few]), capitalised(FEATURES[dimension][0]), COLOURS[dimension])
+        Series(Diagram(own.births[few], own.deaths[few]), capitalised(FEATURES[dimension][0]), _COLOURS[dimension])
         for own, (dimension, few) in zip(diagrams.values(), drawn, strict=True)
     ]
     counts = listed([counted(len(own), *FEATURES[dimension]) for dimension, own in diagrams.items()])

@@ -7,6 +7,7 @@ from treeviewer.model.sources import Surface
 from treeviewer.study.entry import Entry
 from treeviewer.ui.actions.action import Action, Condition, may_change_trees, shows_real_names
 from treeviewer.ui.eyes import MIRROR
+from treeviewer.ui.grey.offers import ADJUST, adjust, is_segmented
 from treeviewer.ui.workspace import Mode
 
 if TYPE_CHECKING:
@@ -142,8 +143,21 @@ EDIT = (
         "Read again with another segment or colour…",
         lambda w, _: w.editor.read_again(),
         available=_if_checked(
-            lambda entry: entry.paths and entry.tree.source and not isinstance(entry.tree.source, Surface)
+            lambda entry: (
+                entry.paths
+                and entry.tree.source
+                and not (isinstance(entry.tree.source, Surface) or is_segmented(entry))
+            )
         ),
+    ),
+    Action(
+        "adjust",
+        "&Edit/tree",
+        ADJUST,
+        lambda w, _: adjust(w),
+        icon="segment",
+        available=_if_tree(is_segmented),
+        explanation="See the grey image with its mask and diagram, and trace it again.",
     ),
     Action(
         "revert",

@@ -10,6 +10,7 @@ from treeviewer.ui.actions.action import (
     may_change_trees,
     shows_real_names,
 )
+from treeviewer.ui.grey.offers import choose_image
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -44,6 +45,17 @@ FILE = (
         "folder",
         shows_real_names,
         explanation="A cohort, a DICOM series, or a set of curves.",
+    ),
+    Action(
+        "segment_image",
+        "&File/open",
+        "Segment an image…",
+        lambda w, _: choose_image(w),
+        "Ctrl+I",
+        "segment",
+        shows_real_names,
+        button="Segment an image…",
+        explanation="Choose what counts as vessel in any grey image, and trace it.",
     ),
     Action(
         "demo",

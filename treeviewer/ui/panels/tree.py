@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from treeviewer.study.entry import Entry
 from treeviewer.study.summary import tree_facts
+from treeviewer.ui.grey.offers import is_segmented
 from treeviewer.ui.panels.branch import BranchTable
 from treeviewer.ui.panels.repairs import RepairList
-from treeviewer.ui.widgets import Fold, Panel, having, paragraph
+from treeviewer.ui.widgets import Fold, Panel, action_button, having, paragraph
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -35,11 +36,12 @@ class TreePanel(Panel):
             box.toggled.connect(action.setChecked)
             action.toggled.connect(box.setChecked)
             self._switches.append(box)
+        self.adjust = having(action_button(window.chrome.actions["adjust"]), objectName="tool")
         self._subject_fold = Fold("Subject", self.subject, is_open=True)
         self._repairs_heading = paragraph(style="result")
         column = self.column
         column.setSpacing(4)
-        for widget in (self.name, self.standing, self.facts, *self._switches, self._subject_fold):
+        for widget in (self.name, self.standing, self.adjust, self.facts, *self._switches, self._subject_fold):
             column.addWidget(widget)
         column.addWidget(Fold("Branch", BranchTable(window.state)))
         column.addWidget(self._repairs_heading)
@@ -54,6 +56,7 @@ class TreePanel(Panel):
         self.standing.setText(" ".join(_standing(entry)) if entry else "")
         self.facts.setText(_table(tree_facts(entry)) if entry else "")
         self._repairs_heading.setText(f"Repairs and edits ({len(entry.tree.repairs) if entry else 0})")
+        self.adjust.setVisible(bool(entry and is_segmented(entry) and not self._workspace.presented))
         for box in self._switches:
             box.setVisible(bool(entry and entry.tree.source))
         table, subject = self._workspace.study.table, entry and self._workspace.subjects.get(entry.key)
