@@ -6,6 +6,7 @@ import pytest
 import treeviewer
 from tests.varied import write_cohort
 from treeviewer.engine.statistics import preparation
+from treeviewer.study.file.archive import read_study
 from treeviewer.study.pair import Settings
 
 
@@ -32,7 +33,7 @@ def test_what_needs_a_geodesic_says_so_before_reading(command, words):
 def test_a_study_keeps_its_metric_and_its_mean_is_openly_by_qed(command, cohort, tmp_path):
     study = tmp_path / "study.treeviewer"
     assert command("study", "make", cohort, "-o", study)[0] == 0
-    treeviewer.save_study(treeviewer.load_study(study).with_settings(Settings(metric="wasserstein-path")), study)
+    treeviewer.save_study(read_study(study).with_settings(Settings(metric="wasserstein-path")), study)
     medoid = json.loads(command("mean", study, "--centre", "medoid", "--json")[1])
     assert "1-Wasserstein" in medoid["method"] and "QED" not in medoid["method"] + medoid["account"]
     for words in (["mean"], ["variation"], ["variation", "--on", "age"]):

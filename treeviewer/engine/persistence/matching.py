@@ -10,6 +10,11 @@ from treeviewer.model.progress import Progress, unwatched
 
 MOST_POINTS = 20_000
 """In each diagram."""
+_ORDERS = {
+    1: ("1-Wasserstein", "sum of the moves"),
+    2: ("2-Wasserstein", "root of the sum of the squared moves"),
+    inf: ("bottleneck", "longest move"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,7 @@ def match(a: Diagram, b: Diagram, order: float = 1, *, progress: Progress = unwa
     reach the diagonal, from either side. The distance is the sum of the moves for `order` 1, the root of the sum of
     their squares for 2, and the longest move for `math.inf`, which is the bottleneck distance.
     """
-    if order not in (1, 2, inf):
+    if order not in _ORDERS:
         raise TreeviewerError(f"The order of a distance between diagrams is 1, 2 or inf, not {order!r}.")
     check_size(a)
     check_size(b)
@@ -43,6 +48,15 @@ def match(a: Diagram, b: Diagram, order: float = 1, *, progress: Progress = unwa
     partners = least_longest(first, second, progress) if order == inf else least_sum(first, second, order, progress)
     pairs, costs = moves(first, second, partners, places_a, places_b)
     return Matching(float(costs.max(initial=0) if order == inf else (costs**order).sum() ** (1 / order)), pairs, costs)
+
+
+def matching_method(order: float) -> str:
+    """As text for a paper."""
+    name, total = _ORDERS[order]
+    return (
+        f"The diagrams were compared by the exact {name} distance: the least possible {total} when their points are "
+        "matched to each other or to the diagonal, with the L∞ norm in the plane."
+    )
 
 
 def check_size(diagram: Diagram, owner: str = "One") -> None:

@@ -6,7 +6,7 @@ and likewise those of B. Giving B's theirs takes none from A's (Mendelsohn and D
 
 import numpy as np
 
-from treeviewer.engine.persistence.matching_points import HALF, apart, near, shift_along
+from treeviewer.engine.persistence.matching_points import HALF, apart, near
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import kernel, subroutine
@@ -78,7 +78,7 @@ def _cover(a: Floats, b: Floats, column_of: Ints, row_of: Ints, limit: float, hi
                     if holder < 0 or a[HALF, holder] <= limit:
                         if holder >= 0:
                             column_of[holder] = -1
-                        shift_along(column, came_from, column_of, row_of)
+                        _shift_along(column, came_from, column_of, row_of)
                         stuck = False
                         break
                     queue[count], origins[holder], count = holder, origins[row], count + 1
@@ -106,3 +106,11 @@ def _unreached(onward: Ints, column: int) -> int:
         onward[column] = onward[onward[column]]
         column = onward[column]
     return column
+
+
+@subroutine
+def _shift_along(last: int, came_from: Ints, column_of: Ints, row_of: Ints) -> None:
+    """Give each row of an alternating path the column that it reached, back from the last to a row that had none."""
+    while last >= 0:
+        row = row_of[last] = came_from[last]
+        column_of[row], last = last, column_of[row]

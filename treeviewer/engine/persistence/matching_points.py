@@ -77,11 +77,3 @@ def _count_to(points: Floats, middle: float, inclusive: bool) -> int:
         else:
             high = probe
     return low
-
-
-@subroutine
-def shift_along(last: int, came_from: Ints, column_of: Ints, row_of: Ints) -> None:
-    """Give each row of an alternating path the column that it reached, back from the last to a row that had none."""
-    while last >= 0:
-        row = row_of[last] = came_from[last]
-        column_of[row], last = last, column_of[row]

@@ -1,117 +1,97 @@
-"""The matching of least total cost, by shortest augmenting paths, in memory that grows with the points alone.
+"""The matching of least total cost, by the network simplex method, in memory that grows with the points alone.
 
-Each point has a price. No pair costs less than its two prices, and no point's price is above the cost of its way to the
-diagonal; a matching that pays just the prices is optimal. A's points are settled first, as rows, then the rest of B's.
-
-While one side is being settled the other's prices only fall. So a row keeps a shortlist of its best columns, with a
-floor under all the rest, and looks at those again only when a search gets as far as that floor.
+In each round every row looks at all the columns that could serve it and shortlists the best. Then many quick sweeps
+choose among the shortlists. A round that changes nothing has proved the matching optimal.
 """
-
-from heapq import heappop, heappush
 
 import numpy as np
 
-from treeviewer.engine.persistence.matching_points import HALF, apart, near, shift_along
+from treeviewer.engine.persistence.matching_basis import PARENT, PRICE, pivot, star
+from treeviewer.engine.persistence.matching_points import BIRTH, DEATH, HALF, apart, near
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import kernel, subroutine
 
-_SHORTLIST = 16
-_ROWS_A_CALL = 256
+_SHORTLIST = 8
+_SWEEPS = 20
+_ROWS_A_PIVOT = 8
+_ROWS_A_CALL = 2048
+_GOLDEN = (5**0.5 - 1) / 2
 
-Side = tuple[Floats, Ints, Floats]
-"""Points, their partners or -1, and their prices."""
+Pair = tuple[Ints, Floats]
 
 
 def least_sum(a: Floats, b: Floats, order: float, progress: Progress) -> Ints:
     """The partner of each of a's points, or -1."""
-    sides = [(points, np.full(points.shape[1], -1), np.zeros(points.shape[1])) for points in (a, b)]
-    for turn, (rows, columns) in enumerate((sides, sides[::-1])):
-        points, partners, _ = rows
-        waiting = (-points[HALF]).argsort(kind="stable")
-        waiting = waiting[partners[waiting] < 0]
-        shortlists, floors = np.empty((len(partners), _SHORTLIST), np.int64), np.full(len(partners), -np.inf)
-        for done in range(0, len(waiting), _ROWS_A_CALL):
-            progress(turn * len(waiting) + done, 2 * len(waiting))
-            settle(rows, columns, waiting[done : done + _ROWS_A_CALL], shortlists, floors, order == 2)
-    return sides[0][1]
+    rows, alone_a, alone_b = a.shape[1], a[HALF] ** order, b[HALF] ** order
+    basis = star(alone_a, alone_b)
+    shortlists = np.empty((rows, _SHORTLIST), np.int64), np.empty((rows, _SHORTLIST))
+    scattered = (np.arange(rows) * _GOLDEN % 1).argsort()  # neighbours in turn would want the same columns
+    pivots = 1
+    while pivots:
+        pivots = 0
+        for done in range(0, rows, _ROWS_A_CALL):
+            progress(0, 0)
+            pivots += shortlist(a, b, order == 2, scattered[done : done + _ROWS_A_CALL], basis, shortlists)
+        pivots += sweep(alone_b, scattered, basis, shortlists)
+    partners = np.full(len(basis[0]), -1)
+    partners[basis[0][rows:-1, PARENT]] = np.arange(len(alone_b))
+    return partners[:rows]
 
 
 @kernel
-def settle(rows: Side, columns: Side, starts: Ints, shortlists: Ints, floors: Floats, squared: bool) -> None:
-    """Dijkstra's search from each start, to a free column or to a row that gives up its own for the diagonal."""
-    (a, column_of, row_prices), (b, row_of, prices) = rows, columns
-    width = len(row_of)
-    lengths, came_from = np.full(width, np.inf), np.full(width, -1)
-    touched, everyone, best = np.full(width, -1), np.arange(width), np.zeros(_SHORTLIST + 1)
-    for start in starts:
-        # An entry is a row to enter or, as ~row, one whose floor has been reached.
-        heap, count = [(0.0, start)], 0
-        shortest, last_row, last_column = np.inf, start, -1
-        while heap and heap[0][0] < shortest:
-            key, entry = heappop(heap)
-            row = max(entry, ~entry)
-            entered = 0.0 if row == start else lengths[column_of[row]]
-            if entry >= 0 and key > entered:
-                continue
-            base = entered - row_prices[row]
-            if base + _cost(a[HALF, row], squared) < shortest:
-                shortest, last_row, last_column = base + _cost(a[HALF, row], squared), row, -1
-            if entry < 0 or base + floors[row] < key:
-                # Beyond this run, a pair costs more than both ways to the diagonal.
-                low, high = near(a, row, b, 2 * a[HALF, row])
-                floors[row] = _shortlist(a, row, b, low, high, prices, squared, shortlists[row], best)
-                entry = row if base + floors[row] > key else ~row
-            candidates = shortlists[row] if entry >= 0 else everyone[low:high]
-            for column in candidates:
-                if column < 0:
-                    break
-                length = max(key, base + _cost(apart(a, row, b, column), squared) - prices[column])
-                if length < shortest and length < lengths[column]:
-                    if lengths[column] == np.inf:
-                        touched[count], count = column, count + 1
-                    lengths[column], came_from[column] = length, row
-                    if row_of[column] < 0:
-                        shortest, last_column = length, column
-                    else:
-                        heappush(heap, (length, row_of[column]))
-            if entry >= 0 and base + floors[row] < shortest:
-                heappush(heap, (base + floors[row], ~row))
-        row_prices[start] += shortest
-        for column in touched[:count]:
-            if lengths[column] < shortest:
-                prices[column] -= shortest - lengths[column]
-                row_prices[row_of[column]] += shortest - lengths[column]
-            lengths[column] = np.inf
-        if last_column < 0:
-            last_column, column_of[last_row] = column_of[last_row], -1
-        shift_along(last_column, came_from, column_of, row_of)
+def shortlist(a: Floats, b: Floats, squared: bool, some: Ints, basis: Pair, shortlists: Pair) -> int:
+    """List these rows' arcs of least cost plus price, filled up with that to the diagonal, and pivot on the best."""
+    (links, prices), (targets, costs), rows = basis, shortlists, a.shape[1]
+    offers, best, pivots = np.zeros(b.shape[1]), np.zeros(_SHORTLIST), 0
+    for row in some:
+        # Beyond this run, a pair costs more than both ways to the diagonal.
+        low, high = near(a, row, b, 2 * a[HALF, row])
+        births, deaths, asked = b[BIRTH, low:high], b[DEATH, low:high], prices[PRICE, rows + low : rows + high]
+        birth, death, floor = a[BIRTH, row], a[DEATH, row], _cost(a[HALF, row], squared)
+        for step in range(high - low):
+            offers[step] = _cost(max(abs(birth - births[step]), abs(death - deaths[step])), squared) + asked[step]
+        for place in range(_SHORTLIST):
+            best[place], targets[row, place] = floor, len(links) - 1
+        for step in range(high - low):
+            if offers[step] < floor:
+                place = _SHORTLIST - 1
+                while place and best[place - 1] > offers[step]:
+                    best[place], targets[row, place], place = best[place - 1], targets[row, place - 1], place - 1
+                best[place], targets[row, place] = offers[step], rows + low + step
+                floor = best[_SHORTLIST - 1]
+        for place in range(_SHORTLIST):
+            column = targets[row, place] - rows
+            costs[row, place] = _cost(apart(a, row, b, column) if column < len(offers) else a[HALF, row], squared)
+        pivots += pivot(links, prices, rows, row, targets[row, 0], costs[row, 0])
+    return pivots
+
+
+@kernel
+def sweep(alone_b: Floats, scattered: Ints, basis: Pair, shortlists: Pair) -> int:
+    """Pivot on the arcs from the diagonal, and on the best listed arc of every few rows."""
+    (links, prices), (targets, costs), rows = basis, shortlists, len(scattered)
+    pivots, root = 0, len(links) - 1
+    for _ in range(_SWEEPS):
+        before = pivots
+        for column, cost in enumerate(alone_b):
+            if cost + prices[PRICE, rows + column] < 0:
+                pivots += pivot(links, prices, rows, root, rows + column, cost)
+        for start in range(0, rows, _ROWS_A_PIVOT):
+            most, source, chosen = 0.0, -1, -1
+            for turn in range(start, min(start + _ROWS_A_PIVOT, rows)):
+                row = scattered[turn]
+                for place in range(_SHORTLIST):
+                    saving = prices[PRICE, row] - prices[PRICE, targets[row, place]] - costs[row, place]
+                    if saving > most:
+                        most, source, chosen = saving, row, place
+            if source >= 0:
+                pivots += pivot(links, prices, rows, source, targets[source, chosen], costs[source, chosen])
+        if pivots == before:
+            break
+    return pivots
 
 
 @subroutine
 def _cost(move: float, squared: bool) -> float:
     return move * move if squared else move
-
-
-@subroutine
-def _shortlist(
-    a: Floats, row: int, b: Floats, low: int, high: int, prices: Floats, squared: bool, columns: Ints, values: Floats
-) -> float:
-    """List the columns of a run whose cost less price is lowest, ending with -1 if they are few. Gives the floor."""
-    floor = _cost(a[HALF, row], squared)
-    columns.fill(-1)
-    values.fill(floor)
-    for column in range(low, high):
-        value = _cost(apart(a, row, b, column), squared) - prices[column]
-        if value < floor:
-            place = _SHORTLIST
-            while place and values[place - 1] > value:
-                values[place] = values[place - 1]
-                if place < _SHORTLIST:
-                    columns[place] = columns[place - 1]
-                place -= 1
-            values[place] = value
-            if place < _SHORTLIST:
-                columns[place] = column
-            floor = values[_SHORTLIST]
-    return floor

@@ -1,11 +1,10 @@
 """Trees as their persistence diagrams: spaces with a distance and no geodesic."""
 
-from math import inf
 from weakref import WeakKeyDictionary
 
 from treeviewer.engine.persistence.barcodes import barcode
 from treeviewer.engine.persistence.functions import FUNCTIONS
-from treeviewer.engine.persistence.matching import check_size, match
+from treeviewer.engine.persistence.matching import check_size, match, matching_method
 from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.progress import Progress, unwatched
@@ -27,12 +26,7 @@ class DiagramSpace:
 
     @property
     def method(self) -> str:
-        name, total = ("bottleneck", "longest move") if self._order == inf else ("1-Wasserstein", "sum of the moves")
-        return (
-            f"Each tree was described by the persistence diagram of {self._subject}. The diagrams were compared by the "
-            f"exact {name} distance: the least possible {total} when their points are matched to each other or to the "
-            "diagonal, with the L∞ norm in the plane."
-        )
+        return f"Each tree was described by the persistence diagram of {self._subject}. {matching_method(self._order)}"
 
     @property
     def _subject(self) -> str:
