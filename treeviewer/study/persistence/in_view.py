@@ -66,9 +66,10 @@ class Diagrams:
                 f"prominent one. The more its {found.function.words} changes on the way, {lasting}."
             )
         if len(found.bars) == 1:
-            longest = self._amount(float(found.bars[0].persistences.max(initial=0)))
-            most = f", of which the most prominent spans {longest}" * bool(len(found.bars[0]))
-            return f"{what} This tree has {counted(len(found.bars[0]), noun)}{most}."
+            spans = found.bars[0].persistences
+            which = "of which the most prominent" if len(spans) > 1 else "which"
+            most = f", {which} spans {self._amount(spans.max(initial=0))}"
+            return f"{what} This tree has {counted(len(spans), noun) + most if len(spans) else 'none'}."
         counts = f"A has {counted(len(found.bars[0]), noun)} and B {len(found.bars[1]):,}"
         if not self.matching:
             return f"{what} {counts}."

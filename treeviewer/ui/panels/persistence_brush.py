@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from treeviewer.engine.persistence.barcodes import Barcode
 from treeviewer.engine.persistence.loops import Loops
 from treeviewer.model.arrays import Flags
+from treeviewer.model.diagram import Diagram
 from treeviewer.render.glow import Glow
 from treeviewer.render.stage import Role
 from treeviewer.study.persistence.in_view import Diagrams
@@ -77,15 +78,17 @@ class Brush(QObject):
         return Glow.of(stage, [_branches(*side) for side in sides], rings)
 
 
-def _on_branch(diagram: Barcode | Loops, branch: int) -> list[int]:
+def _on_branch(diagram: Diagram, branch: int) -> list[int]:
     if isinstance(diagram, Barcode):
         return [int(diagram.bar_of_branch[branch])]
+    assert isinstance(diagram, Loops)
     return [loop for loop, place in enumerate(diagram.places) if branch in place.branches]
 
 
-def _branches(diagram: Barcode | Loops, features: list[int]) -> Flags:
+def _branches(diagram: Diagram, features: list[int]) -> Flags:
     if isinstance(diagram, Barcode):
         return diagram.piece(*features)
+    assert isinstance(diagram, Loops)
     passed = np.zeros(len(diagram.tree), bool)
     for loop in features:
         passed[diagram.places[loop].branches] = True

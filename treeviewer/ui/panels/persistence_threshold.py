@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from treeviewer.engine.persistence.simplifying import kept_bars
 from treeviewer.model.arrays import Flags
@@ -19,7 +19,7 @@ from treeviewer.study.study import Study
 from treeviewer.ui.panels.options import Options, Rows
 from treeviewer.ui.panels.result import push_button
 from treeviewer.ui.plots.view import PlotView
-from treeviewer.ui.widgets import NumberBox, paragraph
+from treeviewer.ui.widgets import NumberBox, SideBySide, paragraph
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -42,16 +42,17 @@ class Threshold(QWidget):
         box = options.fields["threshold"]
         assert isinstance(box, NumberBox)
         self.box, self.apply, self.told = box, push_button("Apply"), paragraph(style="muted")
-        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        box.setMinimumWidth(box.fontMetrics().horizontalAdvance("00.00 mm") + 28)
+        box.setFixedWidth(box.fontMetrics().horizontalAdvance("0000.00 mm") + 28)
         options.fields["simplified"].setMinimumContentsLength(6)  # type: ignore[attr-defined]
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row := QHBoxLayout())
         for rows in (number, sides):
             rows.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.DontWrapRows)
-            row.addWidget(rows, 1)
+        row = QHBoxLayout(rest := QWidget())
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(sides, 1)
         row.addWidget(self.apply)
+        column.addWidget(SideBySide(number, rest))
         self.told.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # or the plot would shift during a drag
         column.addWidget(self.told)
         plot.dragged.connect(self._drag)

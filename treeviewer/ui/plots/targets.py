@@ -59,10 +59,11 @@ class Targets:
     def inside(self, outline: QPolygonF) -> list[Hashable]:
         """The ids of points."""
         found: list[Hashable] = []
-        left, top, right, bottom = outline.boundingRect().getCoords()
+        box = outline.boundingRect()
+        low, high = (box.left(), box.top()), (box.right(), box.bottom())
         for mark, places in self._marks:
             if isinstance(mark, Points) and mark.ids is not None:
-                near = ((places[:, :2] >= (left, top)) & (places[:, :2] <= (right, bottom))).all(axis=1)
+                near = ((places[:, :2] >= low) & (places[:, :2] <= high)).all(axis=1)
                 found += [
                     mark.ids[part]
                     for part, (x, y) in zip(np.flatnonzero(near).tolist(), places[near, :2].tolist(), strict=True)
