@@ -5,6 +5,7 @@ from numba.cpython.unsafe.numbers import leading_zeros
 
 from treeviewer.model.arrays import Ints
 from treeviewer.runtime.jit import inlined
+from treeviewer.tracing.grey.cubical.neighbours import Whole
 
 _LEVELS = 5
 
@@ -18,7 +19,7 @@ def empty_chain(cells: int) -> Ints:
 
 
 @inlined
-def toggle(chain: Ints, cell: int) -> None:
+def toggle(chain: Ints, cell: Whole) -> None:
     for level in range(_LEVELS):
         word, bit = np.uint64(chain[level] + (cell >> 6)), 1 << (cell & 63)
         chain[word] ^= bit

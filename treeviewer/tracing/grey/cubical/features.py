@@ -17,7 +17,7 @@ from treeviewer.tracing.grey.cubical.relief import Relief
 from treeviewer.tracing.grey.cubical.ridges import Forest, ridge, rooted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ImageDiagram(Diagram, ABC):
     """The features of one dimension, longest-lived first. Places are rows of indices into the image."""
 
@@ -53,7 +53,7 @@ class ImageDiagram(Diagram, ABC):
         return bits_of(self._relief.grid, met)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Components(ImageDiagram):
     """Each is born at a peak, and dies at the saddle where it meets an elder."""
 
@@ -91,7 +91,7 @@ class Components(ImageDiagram):
         return Forest(links, *rooted(links, len(ends)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cavities(ImageDiagram):
     """Each is born where the bright closes round it, and dies at its darkest voxel."""
 
@@ -124,7 +124,7 @@ class Cavities(ImageDiagram):
         return voxels_of(flooded(~bright, self._faces, int(self._inner[feature])))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Holes(Cavities):
     """The loops of a picture."""
 
@@ -137,7 +137,7 @@ class Holes(Cavities):
         return self._relief.indices(min(filter(len, rings), key=len))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Loops(ImageDiagram):
     """The loops of a volume. Each is born where its ring closes, and dies when the bright spans it."""
 

@@ -13,7 +13,7 @@ import numpy as np
 from treeviewer.model.arrays import Ints
 from treeviewer.runtime.jit import inlined
 from treeviewer.tracing.grey.cubical.merging import SIDE, SLOT
-from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, dark_side, first_of, touching
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, Whole, dark_side, first_of, touching
 from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, slot_of
 
 
@@ -53,7 +53,7 @@ def empty_cycle(slots: int) -> Cycle:
 
 
 @inlined
-def _push(heap: Ints, key: int) -> None:
+def _push(heap: Ints, key: Whole) -> None:
     heap[0] += 1
     place = heap[0]
     while place > 1 and heap[np.uint64(place >> 1)] < key:
@@ -79,7 +79,7 @@ def pop_lowest(cycle: Cycle) -> tuple[int, int]:
 
 
 @inlined
-def _add_edge(grid: Grid, slopes: Slopes, cycle: Cycle, voxel: int, a: int, b: int) -> None:
+def _add_edge(grid: Grid, slopes: Slopes, cycle: Cycle, voxel: Whole, a: int, b: int) -> None:
     """Between two neighbours of a voxel."""
     one, other = slot_of(grid, voxel + grid.steps[np.uint64(a)]), slot_of(grid, voxel + grid.steps[np.uint64(b)])
     keys = np.int64(slopes.ranks[np.uint64(one)]) << 32 | one, np.int64(slopes.ranks[np.uint64(other)]) << 32 | other

@@ -12,7 +12,7 @@ import numpy as np
 from treeviewer.model.arrays import Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import bare_kernel, inlined, kernel
-from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, FACES, count_of, first_of, sides_of
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, FACES, Whole, count_of, first_of, sides_of
 from treeviewer.tracing.grey.cubical.ordering import brightest_first
 from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, Relief, is_set, slot_of
 
@@ -138,7 +138,7 @@ def _follow(grid: Grid, faces: int, runs: Ints, nodes: Ints, trail: Ints, links:
 
 
 @inlined
-def _root(roots: Ints, node: int) -> int:
+def _root(roots: Ints, node: Whole) -> int:
     while roots[np.uint64(node)] != node:
         above = roots[np.uint64(roots[np.uint64(node)])]
         roots[np.uint64(node)] = above

@@ -3,10 +3,14 @@
 A picture uses the middle layer alone.
 """
 
+from typing import Any, TypeAlias
+
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from treeviewer.runtime.jit import bare_kernel, inlined
 
+Whole: TypeAlias = Any
+"""An integer in a kernel. Casts fix its width, so that a callee compiles once, or say that it is not negative."""
 CENTRE = 13
 ALL = (1 << 27) - 1
 _LEFT, _FRONT, _BOTTOM = 0o111111111, 0o007007007, 0o000000777
@@ -18,7 +22,7 @@ FACES = {2: _FLAT_FACES, 3: 0o020252020}
 
 
 @inlined
-def first_of(bits: int) -> int:
+def first_of(bits: Whole) -> int:
     return trailing_zeros(bits)
 
 
@@ -48,7 +52,7 @@ def _along_z(bits: int) -> int:
 
 
 @inlined
-def touching(bits: int) -> int:
+def touching(bits: Whole) -> int:
     """These, and all that share at least a corner with one."""
     return _along_z(_along_y(_along_x(bits)))
 

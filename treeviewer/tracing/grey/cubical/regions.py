@@ -4,7 +4,7 @@ import numpy as np
 
 from treeviewer.model.arrays import Flags, Ints
 from treeviewer.runtime.jit import inlined, kernel, subroutine
-from treeviewer.tracing.grey.cubical.neighbours import ALL, bright_side, count_of, first_of
+from treeviewer.tracing.grey.cubical.neighbours import ALL, Whole, bright_side, count_of, first_of
 from treeviewer.tracing.grey.cubical.relief import Grid, is_set
 
 
@@ -38,7 +38,7 @@ def voxels_of(words: Ints) -> Ints:
 
 
 @inlined
-def include(words: Ints, voxel: int) -> None:
+def include(words: Ints, voxel: Whole) -> None:
     words[voxel >> 6] |= 1 << (voxel & 63)
 
 
@@ -109,7 +109,7 @@ def shortest_ring(grid: Grid, words: Ints, saddle: int, side: int) -> Ints:
 
 
 @subroutine
-def _way_back(queue: list[int], previous: list[int], last: int) -> Ints:
+def _way_back(queue: list[Whole], previous: list[int], last: int) -> Ints:
     length, at = 1, last
     while at:
         length, at = length + 1, previous[at]

@@ -17,8 +17,9 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import inlined, kernel
-from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, count_of, first_of
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, Whole, count_of, first_of
 
+MOST_VOXELS = 1 << 30
 STEEPEST = 27
 """The bits of `higher` from this one on give the number of the highest neighbour."""
 _SLAB, _STRETCH = 1 << 16, 16
@@ -69,6 +70,8 @@ def relief_of(image: NDArray[Any], floor: float | None, most: int, progress: Pro
     # The last two sides are multiples of 8, so that each slab is whole words.
     padded = (*(side + 2 for side in ordered.shape[:-2]), *((side + 9) // 8 * 8 for side in ordered.shape[-2:]))
     layer = math.prod(padded[1:])
+    if math.prod(padded) > MOST_VOXELS:
+        raise TreeviewerError(f"An image of shape {image.shape} is too large for a diagram: crop it.")
 
     words = np.empty(math.prod(padded) // 64, np.int64)
     count = 0
@@ -87,7 +90,7 @@ def relief_of(image: NDArray[Any], floor: float | None, most: int, progress: Pro
     steps = offsets @ (layer, padded[-1], 1) * ((offsets[:, 0] == 0) | (len(padded) == 3))
     before = np.cumsum(counts, dtype=np.int32) - counts
     grid = Grid(words, before, steps, np.empty(count, np.int32), np.empty(count, np.uint32))
-    levels = np.empty(count, np.float32 if np.can_cast(image.dtype, np.float32) else np.float64)
+    levels: NDArray[Any] = np.empty(count, np.float32 if np.can_cast(image.dtype, np.float32) else np.float64)
     for own, source, target, slab in _slabs(ordered, padded, levels.dtype.type, np.nan, progress):
         if words[own].any():
             target[...] = source
@@ -101,7 +104,7 @@ def _slabs(
     """A slab's words, the image around it, where that goes in the slab, and the flat slab with two layers each side."""
     layer = math.prod(padded[1:])
     depth = min(8 * max(1, _SLAB // (8 * layer)), padded[0])
-    slab = np.full((depth + 4, *padded[1:]), blank, kind)
+    slab: NDArray[Any] = np.full((depth + 4, *padded[1:]), blank, kind)
     within = tuple(slice(1, side + 1) for side in image.shape[1:])
     for start in range(0, padded[0], depth):
         progress(start, padded[0])
@@ -136,7 +139,7 @@ def _compare(grid: Grid, levels: Floats, slab: Floats, margin: int, start: int, 
 
 
 @inlined
-def _compare_row(slab: Floats, at: int, count: int, step: int, first: int, higher: Ints, highest: Floats) -> None:
+def _compare_row(slab: Floats, at: Whole, count: Whole, step: int, first: int, higher: Ints, highest: Floats) -> None:
     """With three neighbours in a row."""
     beside = np.uint64(np.int64(at) + step)
     for i in range(count):
@@ -152,7 +155,7 @@ def _compare_row(slab: Floats, at: int, count: int, step: int, first: int, highe
 
 
 @inlined
-def _store(grid: Grid, levels: Floats, word: int, slab: Floats, at: int, higher: Ints, first: int) -> None:
+def _store(grid: Grid, levels: Floats, word: int, slab: Floats, at: Whole, higher: Ints, first: Whole) -> None:
     bits, slot = grid.words[word], np.uint64(grid.before[word])
     if bits == -1:
         for i in range(np.uint64(64)):
@@ -163,8 +166,9 @@ def _store(grid: Grid, levels: Floats, word: int, slab: Floats, at: int, higher:
             levels[slot + i] = slab[at + i]
         return
     while bits:
-        i = np.uint64(first_of(bits))
-        grid.voxels[slot], grid.higher[slot], levels[slot] = 64 * word + np.int64(i), higher[first + i], slab[at + i]
+        bit = first_of(bits)
+        grid.voxels[slot] = 64 * word + bit
+        grid.higher[slot], levels[slot] = higher[first + np.uint64(bit)], slab[at + np.uint64(bit)]
         bits &= bits - 1
         slot += np.uint64(1)
 

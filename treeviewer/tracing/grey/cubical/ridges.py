@@ -7,7 +7,7 @@ import numpy as np
 from treeviewer.model.arrays import Ints
 from treeviewer.runtime.jit import kernel, subroutine
 from treeviewer.tracing.grey.cubical.merging import FIRST_NODE, NODE, SIDE, SLOT
-from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, first_of
+from treeviewer.tracing.grey.cubical.neighbours import ALL, CENTRE, Whole, first_of
 from treeviewer.tracing.grey.cubical.relief import STEEPEST, Grid, slot_of
 
 
@@ -55,10 +55,10 @@ def ridge(grid: Grid, forest: Forest, peaks: Ints, a: int, b: int) -> Ints:
 
 
 @subroutine
-def _cross(grid: Grid, link: Ints, peak: int, way: list[int]) -> int:
+def _cross(grid: Grid, link: Ints, peak: int, way: list[Whole]) -> int:
     """Leads a way that ends at this peak over a saddle, and gives the peak that it reaches."""
     saddle = np.int64(grid.voxels[link[SLOT]])
-    near, far = np.int64(link[SIDE]), first_of(grid.higher[link[SLOT]] & ALL)
+    near, far = link[SIDE], first_of(grid.higher[link[SLOT]] & ALL)
     if link[NODE] != peak:
         near, far = far, near
     down = _ascent(grid, saddle + grid.steps[near])
@@ -82,7 +82,7 @@ def _ascent(grid: Grid, voxel: int) -> list[int]:
 
 
 @subroutine
-def _step(way: list[int], voxel: int) -> None:
+def _step(way: list[Whole], voxel: Whole) -> None:
     """A step back undoes the last, so that a peak beside the way is not visited."""
     if len(way) > 1 and way[-2] == voxel:
         way.pop()

@@ -18,7 +18,6 @@ from treeviewer.tracing.grey.cubical.merging import SLOT, Merges, merges_of
 from treeviewer.tracing.grey.cubical.ordering import brightest_first
 from treeviewer.tracing.grey.cubical.relief import Relief, relief_of
 
-MOST_VOXELS = 1 << 30
 MOST_COUNTED = 1 << 27
 MOST_COUNTED_FOR_3D_LOOPS = 1 << 25
 _STAGE = 1000
@@ -45,8 +44,6 @@ def diagrams(
 def _check(image: NDArray[Any], dimensions: set[int], floor: float | None) -> None:
     if image.ndim not in (2, 3) or image.dtype.kind not in "buif" or not image.size:
         raise TreeviewerError(f"A diagram needs a 2D or 3D array of numbers, not {image.dtype} of shape {image.shape}.")
-    if math.prod(side + 9 for side in image.shape if side > 1) > MOST_VOXELS:
-        raise TreeviewerError(f"An image of shape {image.shape} is too large for a diagram: crop it.")
     if not dimensions <= {0, 1, 2}:
         raise TreeviewerError("The dimensions are 0 for components, 1 for loops and 2 for cavities.")
     if floor is not None and not math.isfinite(floor):
