@@ -131,9 +131,10 @@ def test_an_image_with_an_extent_diverges_from_zero_and_names_its_cells(show):
     assert place_of_colour(view, DIVERGING[0]) is None
 
 
-def test_a_crowd_of_highlights_lies_on_its_own_points(show):
-    x = np.append(np.linspace(0, 1, 500), np.linspace(9, 10, 500))
-    view = show(Plot([Points(x, x, [RED] * 500 + [BLUE] * 500, ids=range(1000))]))
+def test_a_crowd_and_its_highlights_lie_where_they_are_pointed_at(show):
+    x = np.linspace(0, 1, 2001)
+    view = show(Plot([Points(x, 3 * x, RED, ids=range(2001)), Points([10], [10], BLUE)]))
     still = place_of_colour(view, RED)
-    view.highlight(range(500))
+    assert (view.place_of(1000) - still).manhattanLength() <= 3
+    view.highlight(range(2001))
     assert (place_of_colour(view, DARK.highlight) - still).manhattanLength() <= 3

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QObject, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPixmap, QTransform
+from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from treeviewer.render.plots.description import Axis, Bars, Image, Line, Mark, Plot, Points, Rule, Segments
@@ -27,10 +27,13 @@ from treeviewer.render.plots.layout import (
     shown_parts,
 )
 from treeviewer.render.theme import Theme
+from treeviewer.ui.plots.stamps import paint_discs
+from treeviewer.ui.plots.targets import on_screen
 
 _SYMBOLS = {"circle": "o", "diamond": "d", "star": "star"}
 _MARGINS = (4, 10, 12, 5)
 _TICK_ROOM = 8
+_CROWD = 1000
 
 
 class Picture(NamedTuple):
@@ -149,22 +152,19 @@ def _ticks(axis: Axis, span: Span, length: int, metrics: QFontMetrics, widest: i
 
 def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> Iterator[Any]:
     match mark:
+        case Points(colours=str(), shape="circle", hollow=False) if np.size(mark.x) > _CROWD:
+            yield _Crowd(mark, theme)
         case Points():
             places, colours = shown_parts(mark, theme)
             size = point_size(mark) * (1 if mark.shape == "circle" else 1.4)
             pens = {colour: pg.mkPen(colour, width=1.2) for colour in set(colours) if mark.hollow}
             rim = pg.mkPen(theme.view, width=0.8) if size > 5 else None
-            brushes = {colour: _brush(colour, mark.opacity) for colour in set(colours)}
             yield pg.ScatterPlotItem(
                 *places.T[:2],
                 size=size,
                 symbol=_SYMBOLS[mark.shape],
                 pen=[pens[colour] for colour in colours] if mark.hollow else rim,
-                brush=None
-                if mark.hollow
-                else brushes[colours[0]]
-                if len(brushes) == 1
-                else [*map(brushes.get, colours)],
+                brush=None if mark.hollow else [_brush(colour, mark.opacity) for colour in colours],
                 antialias=True,
             )
         case Line(_, _, colour, width, dashed):
@@ -183,9 +183,9 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             places, colours = shown_parts(mark, theme)
             if colours:
                 sides = dict(zip(("x0", "y0", "x1", "y1"), places.T, strict=True))
-                fills = [_brush(colour, mark.opacity) for colour in colours]
+                brushes = [_brush(colour, mark.opacity) for colour in colours]
                 rim = pg.mkPen(theme.view if len(colours) < MOST_RIMMED_BARS else None)
-                yield pg.BarGraphItem(**sides, brushes=fills, pen=rim)
+                yield pg.BarGraphItem(**sides, brushes=brushes, pen=rim)
         case Image():
             values, levels = cells(mark)
             left, bottom, right, top = corners(mark)[0]
@@ -203,6 +203,23 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             if y is not None and np.isfinite(y):
                 yield pg.InfiniteLine(y, 0, pen)
                 yield _text(label, spans[0][not plot.x.reversed], y, ink, (1, 1))
+
+
+class _Crowd(pg.GraphicsObject):  # type: ignore[misc]
+    """Discs of one colour. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
+
+    def __init__(self, points: Points, theme: Theme) -> None:
+        super().__init__()
+        self._points, self._colour = points, colour_of(str(points.colours), theme)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        points, seen = self._points, painter.transform()
+        centres, box = on_screen(corners(points)[:, :2], seen), seen.mapRect(self.boundingRect())
+        painter.setTransform(QTransform())
+        paint_discs(painter, centres, box, self._colour, point_size(points) / 2, opacity=points.opacity)
 
 
 def _text(text: str, x: float, y: float, colour: str, anchor: tuple[float, float]) -> Any:

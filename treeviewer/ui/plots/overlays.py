@@ -86,7 +86,7 @@ def paint_highlights(painter: QPainter, targets: Targets, ids: Collection[Hashab
     for mark, places, parts in targets.parts_of(ids) if len(ids) > _CROWD else ():
         if isinstance(mark, Points):
             radius = point_size(mark) / 2 + 2.5
-            paint_discs(painter, places[parts, :2], box, colour, radius, radius - 1.5)
+            paint_discs(painter, places[parts, :2], box, colour, radius, hole=radius - 1.5)
         else:
             size = round(box.right()), round(box.bottom())
             paint_coverage(painter, coverage(line_dots(places[parts, :2], places[parts, 2:], size)[0], size), colour)

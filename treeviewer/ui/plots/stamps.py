@@ -9,7 +9,14 @@ from treeviewer.ui.painting import paint_coverage
 
 
 def paint_discs(
-    painter: QPainter, centres: Floats, within: QRectF, colour: str, radius: float, hole: float = 0
+    painter: QPainter,
+    centres: Floats,
+    within: QRectF,
+    colour: str,
+    radius: float,
+    *,
+    hole: float = 0,
+    opacity: float = 1,
 ) -> None:
     """Those of the (n, 2) centres that lie `within`. A `hole` is the inner radius of a ring."""
     density = painter.device().devicePixelRatioF()
@@ -23,10 +30,11 @@ def paint_discs(
     down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
     away = np.hypot(down, across)
     inner = away - hole * density if hole else np.inf
-    ink = (255 * (np.minimum(radius * density - away, inner) + 0.5).clip(0, 1)).astype(np.uint8)
-    coverage, places = np.zeros(height * width, np.uint8), (pixels - corner) @ (1, width)
-    for level in np.unique(ink[ink > 0]):  # the densest last, so that it stays
-        coverage[places[:, None] + (down * width + across)[ink == level]] = level
+    ink = opacity * (np.minimum(radius * density - away, inner) + 0.5).clip(0, 1)
+    places = ((pixels - corner) @ (1, width))[:, None] + (down * width + across)[ink > 0]
+    # What shows through is a product over the discs at a pixel, so the logarithms add.
+    logs = np.bincount(places.ravel(), np.tile(np.log1p(-0.999 * ink[ink > 0]), len(places)), height * width)
+    coverage = (255.9 * (1 - np.exp(logs.astype(np.float32)))).astype(np.uint8)
     painter.save()
     painter.scale(1 / density, 1 / density)
     painter.translate(*corner.tolist())
