@@ -54,37 +54,50 @@ def narrow(
 def _cover(a: Floats, b: Floats, column_of: Ints, row_of: Ints, limit: float, high: float) -> float:
     """Find a partner within the limit for each row that needs one. Gives the limit, or more that would be needed.
 
-    In each round all those rows search at once, breadth first, and a column belongs to the first that reaches it.
+    In each round those rows search in turn, depth first, and no column is passed twice (Pothen and Fan).
     """
     height, width = len(column_of), len(row_of)
-    queue, origins, came_from = np.full(height, -1), np.full(height, -1), np.full(width, -1)
-    while True:
-        count = 0
-        for row in range(height):
-            if column_of[row] < 0 and a[HALF, row] > limit:
-                queue[count], origins[row], count = row, row, count + 1
-        if not count:
-            return limit
-        onward, head, stuck = np.arange(width + 1), 0, True
-        while head < count:
-            row, head = queue[head], head + 1
-            if column_of[origins[row]] >= 0:
+    passed, came_from = np.full(height, -1), np.full(width, -1)
+    spare = np.arange(width + 1)
+    for column, holder in enumerate(row_of):
+        spare[column] += holder >= 0 and a[HALF, holder] > limit
+    has_looked = np.full(height, 0)  # for a spare column, and none becomes spare again
+    count = 1
+    while count:
+        onward, count, gained = np.arange(width + 1), 0, False
+        for start in range(height):
+            if column_of[start] >= 0 or a[HALF, start] <= limit:
                 continue
-            low, stop = near(a, row, b, limit)
-            column = _unreached(onward, low)
-            while column < stop:
-                if apart(a, row, b, column) <= limit:
-                    holder, came_from[column], onward[column] = row_of[column], row, column + 1
-                    if holder < 0 or a[HALF, holder] <= limit:
-                        if holder >= 0:
-                            column_of[holder] = -1
-                        _shift_along(column, came_from, column_of, row_of)
-                        stuck = False
-                        break
-                    queue[count], origins[holder], count = holder, origins[row], count + 1
-                column = _unreached(onward, column + 1)
-        if stuck:
-            return _way_out(a, b, queue[:count], onward, high)
+            row, resume, passed[count], count = start, np.int64(0), start, count + 1
+            while row >= 0:
+                column = -1 if has_looked[row] else _next_within(a, row, b, limit, spare, resume)
+                if column >= 0:
+                    if row_of[column] >= 0:
+                        column_of[row_of[column]] = -1
+                    came_from[column], gained = row, True
+                    onward[column] = spare[column] = column + 1
+                    _shift_along(column, came_from, column_of, row_of)
+                    break
+                has_looked[row], column = 1, _next_within(a, row, b, limit, onward, resume)
+                if column >= 0:
+                    came_from[column], onward[column] = row, column + 1
+                    row, resume, passed[count], count = row_of[column], 0, row_of[column], count + 1
+                else:
+                    resume = column_of[row]
+                    row = came_from[resume] if resume >= 0 else -1
+            if not gained:  # no other search stood in its way
+                return _way_out(a, b, passed[:count], onward, high)
+    return limit
+
+
+@subroutine
+def _next_within(a: Floats, row: int, b: Floats, limit: float, onward: Ints, least: int) -> int:
+    """The first unreached column, from this one on, that is within the limit of the row; or -1."""
+    low, stop = near(a, row, b, limit)
+    column = _unreached(onward, max(low, least))
+    while column < stop and apart(a, row, b, column) > limit:
+        column = _unreached(onward, column + 1)
+    return column if column < stop else -1
 
 
 @subroutine
