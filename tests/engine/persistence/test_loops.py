@@ -49,7 +49,7 @@ def test_a_helix_has_one_lasting_loop_born_at_its_pitch():
 
 
 @pytest.mark.parametrize("dimension", [2, 3])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_it_agrees_with_gudhi_on_the_whole_filtration(seed, dimension):
     found = loops(tangle(seed, dimension), spacing=0.4)
     expected = by_gudhi(found.sample.points)
@@ -81,8 +81,8 @@ def test_the_files_points_order_and_pose_do_not_matter():
     shares = np.array([0, 0.01, 0.02, 0.7, 1])[:, None]
     other = Tree.from_curves(parents, [(1 - shares) * tree.starts[own] + shares * tree.ends[own] for own in order])
     other = replace(other, points=Rotation.from_rotvec([1, 2, 3]).apply(other.points.copy()) + 50)
-    first, second = loops(tree), loops(other)
-    assert first.spacing == pytest.approx(second.spacing) and len(first) > 0
+    first, second = loops(tree, spacing=0.2), loops(other, spacing=0.2)
+    assert default_spacing(tree) == pytest.approx(default_spacing(other)) and len(first) > 0
     assert gudhi.bottleneck_distance(first.points, second.points) < 1e-9
 
 

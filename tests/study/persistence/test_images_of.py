@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.varied import grown, write_cohort
-from treeviewer import Tree, TreeviewerError, images_of, loops_of, open_study
+from treeviewer import Tree, TreeviewerError, images_of, open_study
 from treeviewer.cli.commands import run
 from treeviewer.formats.tables.results import is_our_result
 from treeviewer.render.plots.persistence_images import image_plots
@@ -72,9 +72,9 @@ def test_odd_cohorts():
 
 def test_loops_share_a_spacing_and_make_images():
     hooks = [Tree.from_vectors([-1, 0, 1, 2], size * np.array([(9, 0), (0, 9), (-9, 0), (0, -7)])) for size in (1, 1.2)]
-    first, second = loops_of(hooks)
-    assert first.spacing == second.spacing and second.births[0] == pytest.approx(2.4, abs=second.bound)
     found = images_of(hooks, "loops")
+    first, second = found.source.bars
+    assert first.spacing == second.spacing and second.births[0] == pytest.approx(2.4, abs=second.bound)
     assert found.mean.sum() == pytest.approx((first.persistences.sum() + second.persistences.sum()) / 2, rel=0.02)
     assert "Approximate" in found.account and "Ripser" in found.method
 

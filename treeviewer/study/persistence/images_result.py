@@ -9,6 +9,7 @@ from treeviewer.engine.persistence.barcodes import Barcode
 from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.images import Grid
 from treeviewer.engine.persistence.images_testing import LEAST_SHARE
+from treeviewer.engine.persistence.loops import Loops
 from treeviewer.engine.spaces.inlet import STANDARD_SHARE
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
 from treeviewer.formats.tables.writing import column_rows
@@ -176,9 +177,10 @@ class CohortImages(CohortResult):
             if own.name == tree.name and _numbered_alike(own, tree):
                 near = self.grid.near(diagram, row, column).tolist()
                 if isinstance(diagram, Barcode):
-                    return diagram.piece(*near)
-                for loop in near[:_MOST_LOOPS_LIT]:
-                    lit[diagram.where(loop).branches] = True
+                    lit = diagram.piece(*near)
+                elif isinstance(diagram, Loops):
+                    for loop in near[:_MOST_LOOPS_LIT]:
+                        lit[diagram.where(loop).branches] = True
         return lit
 
     def _amount(self, value: float) -> str:

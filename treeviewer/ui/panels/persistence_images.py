@@ -38,6 +38,7 @@ class PersistenceImagesPanel(AnalysisPanel[Drawn]):
         self.options.add_number("pixels", "Pixels a side", LEAST_PIXELS, MOST_PIXELS, PIXELS)
         tip = "The standard deviation of the blur, in the function's unit. With 0 it is 4% of the range."
         self.options.add_number("sigma", "Blur", 0, _MOST_SIGMA, 0.0, tip=tip)
+        self.options.fields["sigma"].setProperty("specialValueText", "automatic")
         self.plot = self.add_plot(shape=0.62)
         self.options.add_choice("image", "Image", display=True, inside=self.add(Rows(self)))
         self.plot.hovered.connect(self._light)
