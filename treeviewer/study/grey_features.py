@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import ndimage
 
 from treeviewer.model.arrays import Flags, Ints
 from treeviewer.model.wording import capitalised, measured
@@ -71,14 +70,11 @@ class Finder:
 
     @cached_property
     def _pieces(self) -> Ints:
-        strength = self._analysis.strength
-        labels: Ints = ndimage.label(strength >= self._level, np.ones((3,) * strength.ndim))[0]
-        return labels
+        return _labels(self._analysis.strength >= self._level, by_corners=True)
 
     @cached_property
     def _holes(self) -> Ints:
-        labels: Ints = ndimage.label(self._analysis.strength < self._level)[0]
-        return labels
+        return _labels(self._analysis.strength < self._level, by_corners=False)
 
     def _alive(self, dimension: int) -> Flags:
         diagram = self._analysis.diagrams[dimension]
@@ -101,6 +97,13 @@ class Finder:
             fate = "kept"
         life = measured(birth - death, self._analysis.unit).strip()
         return f"{capitalised(FEATURES[dimension][0])} from {birth:.4g} to {death:.4g}, lasting {life}: {fate}."
+
+
+def _labels(voxels: Flags, *, by_corners: bool) -> Ints:
+    from scipy import ndimage  # the window loads this module in its own thread
+
+    labels: Ints = ndimage.label(voxels, np.ones((3,) * voxels.ndim) if by_corners else None)[0]
+    return labels
 
 
 def _seeds(diagram: "ImageDiagram") -> Ints:

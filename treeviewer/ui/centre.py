@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from treeviewer.ui.panels.tree import TreePanel
     from treeviewer.ui.quality import QualityView
 
-_ROOMY_WIDTH = 760
+_ROOMY_WIDTH, _WIDTH_FOR_ICONS, _WIDTH_FOR_THE_LIST = 760, 500, 860
 _PURPOSES = {
     Mode.COMPARE: "Watch one tree turn into another",
     Mode.CHECK: "See one tree in its source, and correct it",
@@ -35,6 +36,7 @@ class Centre(QWidget):
         super().__init__()
         self._window, self._workspace, self._dock = window, window.workspace, dock
         self._mode, self._dock_was_open = Mode.COMPARE, True
+        self._list_put_away = False
         actions = window.chrome.actions
         self.timeline = Timeline(window.state, window.player, actions["play"])
         self.pair_panel = PairPanel(window.workspace, window.staging, window.state, window.jobs)
@@ -49,7 +51,7 @@ class Centre(QWidget):
         self._purpose = having(QLabel(), objectName="muted", indent=10)
         self._purpose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._presenting = having(action_button(actions["present"]), visible=False)
-        row = QHBoxLayout(bar := having(QFrame(), objectName="modes"))
+        row = QHBoxLayout(bar := having(QFrame(), objectName="modes", minimumWidth=300))
         row.setContentsMargins(0, 0, 4, 0)
         row.setSpacing(0)
         for widget in (*self.tabs.values(), self._purpose, self._presenting):
@@ -97,8 +99,14 @@ class Centre(QWidget):
         """Some modes need the width, but the user's choice is what is remembered."""
         if self._mode in _WIDE:
             self._dock.setVisible(self._dock_was_open)
+        if self._list_put_away:
+            self._list_put_away = False
+            self._window.list_dock.show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        styles, roomy = Qt.ToolButtonStyle, self.width() >= _WIDTH_FOR_ICONS
+        for tab in self.tabs.values():
+            tab.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonTextOnly)
         self._refresh_purpose()
 
     def _refresh_purpose(self) -> None:
@@ -119,6 +127,13 @@ class Centre(QWidget):
         elif mode in _WIDE:
             self._parts[self.quality if mode is Mode.QUALITY else self.segment] = mode
             self._dock.hide()
+        if (
+            mode is Mode.SEGMENT
+            and self._window.width() < _WIDTH_FOR_THE_LIST
+            and not self._window.list_dock.isHidden()
+        ):
+            self._list_put_away = True
+            self._window.list_dock.hide()
         for part in (part for part, own in self._parts.items() if own is mode):
             part.show()
         self._dock.toggleViewAction().setEnabled(mode not in _WIDE)

@@ -34,7 +34,7 @@ FILE = (
         "Ctrl+O",
         "file",
         shows_real_names,
-        explanation="Trees, masks, surfaces, pictures, or a saved study.",
+        explanation="Trees, masks, grey images, surfaces, or a saved study.",
     ),
     Action(
         "open_folder",

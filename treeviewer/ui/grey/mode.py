@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 
 _TRACING = "open traced"
 _INVITATION = (
-    "Segment finds the vessels or airways in a grey image, such as a fundus photograph, an angiogram or a network's "
-    "probabilities, in 2D or 3D, and traces them as trees."
+    "Find the vessels in a grey 2D or 3D image, and trace them as trees.\n"
+    "It may be a fundus photograph, an angiogram or a network's probabilities."
 )
 _NOT_PRESENTED = "Images are not shown under pseudonyms, since they may hold names; stop presenting first."
 _HINT = "Point at the image or the diagram to find a feature in the other."
@@ -68,9 +68,9 @@ class SegmentView(QStackedWidget):
         self._workspace.looked.connect(self._follow)
         self._follow()
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, *, anew: bool = False) -> None:
         self._followed = self._workspace.current and self._workspace.current.key
-        if path.resolve() != self.work.path or not self.work.opened:
+        if anew or path.resolve() != self.work.path or not self.work.opened:
             self.work.open(path)
 
     def trace(self) -> None:

@@ -19,17 +19,17 @@ def is_segmented(entry: Entry) -> bool:
     return any(repair.startswith(SEGMENTED) for repair in entry.as_read.repairs)
 
 
-def segment_image(window: "MainWindow", path: Path) -> None:
+def segment_image(window: "MainWindow", path: Path, *, anew: bool = False) -> None:
     if not window.banner.is_warning:  # the demo's notice would seem to be about the image
         window.banner.clear()
     window.banner.withdraw(SEGMENT_ANYWAY)
     window.dialogs.remember([path])
-    window.centre.segment.open(path)
+    window.centre.segment.open(path, anew=anew)
     window.workspace.look_at(mode=Mode.SEGMENT)
 
 
 def choose_image(window: "MainWindow", title: str = "Segment an image; of a DICOM series, choose any file") -> None:
-    window.dialogs.choose_files(title, _KINDS, lambda paths: segment_image(window, paths[0]))
+    window.dialogs.choose_files(title, _KINDS, lambda paths: segment_image(window, paths[0], anew=True))
 
 
 def adjust(window: "MainWindow") -> None:

@@ -18,7 +18,7 @@ from treeviewer.ui.grey.work import Masked, Work
 from treeviewer.ui.panels.footer import Footer
 from treeviewer.ui.panels.options import Rows
 from treeviewer.ui.panels.report import Report, ReportParts
-from treeviewer.ui.plots.view import PlotView
+from treeviewer.ui.plots.view import PlotView, set_up_drawing
 from treeviewer.ui.widgets import DropDown, Fold, NumberBox, Panel, SideBySide, having
 
 if TYPE_CHECKING:
@@ -80,6 +80,7 @@ class Side(Panel):
         self._window.theme_changed.connect(self.plot.set_theme)
         self._window.jobs.progressed.connect(self._tell_work)
         self._viewer.changed.connect(self._refresh)
+        work.image_changed.connect(lambda: work.opened and set_up_drawing(self))
         work.analysis_changed.connect(self._take_analysis)
         work.changed.connect(self._refresh)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from treeviewer.model.arrays import Column, Ints
@@ -48,7 +49,7 @@ class Viewer(QWidget):
         self.depth_label = having(QLabel(), objectName="muted", minimumWidth=105)
         swatches = zip(MASK_KEY.colours, MASK_KEY.labels, strict=True)
         key = QLabel("&nbsp;&nbsp; ".join(f'<span style="color: {ink}">■</span> {words}' for ink, words in swatches))
-        key.setMinimumWidth(1)
+        self._key = having(key, minimumWidth=1)
         self.name = having(QLabel(textFormat=Qt.TextFormat.PlainText), objectName="result")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._slices = QWidget()
@@ -104,6 +105,9 @@ class Viewer(QWidget):
             self.depth.setValue(depth)
             self.view.reveal(np.array(cell))
         self._refresh_light()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._key.setVisible(self.width() >= self.mask_shown.geometry().right() + self._key.sizeHint().width() + 24)
 
     @property
     def _is_volume(self) -> bool:

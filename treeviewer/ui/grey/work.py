@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,13 @@ from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.render.grey_layers import Layer, shades_of, states_of
 from treeviewer.render.grey_planes import Plane, planes_of
 from treeviewer.runtime.compiling import compile_kernels, kernels_compiled
+from treeviewer.study.grey_features import Finder
 from treeviewer.tracing.grey.image import GreyImage
 from treeviewer.tracing.grey.settings import GreySettings, Thresholds
 from treeviewer.ui.jobs import Job, Jobs
 from treeviewer.ui.plots.view import load_drawing
 
 if TYPE_CHECKING:
-    from treeviewer.study.grey_features import Finder
     from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
 
 _SLOW, _QUICK = "analysis grey", "grey mask"
@@ -47,7 +48,7 @@ class Analysed:
 class Masked:
     segmentation: "Segmentation"
     states: Layer
-    finder: "Finder"
+    finder: Finder
 
 
 class Work(QObject):
@@ -146,7 +147,7 @@ class Work(QObject):
 
     def _receive(self, news: Any) -> None:
         if isinstance(news, Opened):
-            self.opened = news
+            self.opened, self.path = news, news.image.files[0].resolve()  # a series goes by its first file
             self.image_changed.emit()
         elif isinstance(news, Analysed):
             self.analysed, self.thresholds = news, news.analysis.thresholds
@@ -173,13 +174,14 @@ def _slow_steps(path: Path, opened: Opened | None, settings: GreySettings, job: 
     if not opened:
         image = read_grey(path, job.progress)
         shades = Layer.of(shades_of(image.values))
+        load_drawing()
         yield (opened := Opened(image, planes_of(shades.cells.shape, image.placement, image.frame), shades))
     if not kernels_compiled("tracing.grey"):
         job.title = "Compiling, for the first grey image only"
         compile_kernels(job.progress, "tracing.grey")
     job.title, job.total = "Filtering the image and finding its diagram", 0
     analysis = analyse(opened.image, settings, job.progress)
-    load_drawing()
+    import_module("treeviewer.study.segmenting")  # for the report
     strength, dark = analysis.strength, analysis.settings.vessels == "dark"
     original = Layer.of(opened.shades.cells, darkest=True) if dark else opened.shades
     span = float(strength.min()), float(strength.max())
@@ -188,7 +190,6 @@ def _slow_steps(path: Path, opened: Opened | None, settings: GreySettings, job: 
 
 
 def _quick_step(analysis: "Analysis", thresholds: Thresholds) -> Iterator[Masked]:
-    from treeviewer.study.grey_features import Finder
     from treeviewer.tracing.grey.segmenting import segment
 
     segmentation = segment(analysis, thresholds)
