@@ -47,8 +47,9 @@ def distances(
         sys.exit(1)
     if not trees:
         raise TreeviewerError("There is no tree in the cohort.")
-    if settings.align or not METRICS[settings.metric].package:
+    if settings.align:
         wait_for_kernels()
+    wait_for_kernels(METRICS[settings.metric].package or "engine")
     with progress_bar("Preparing") as progress:
         as_read, trees = trees, settings.prepared(trees, progress)
     if pruned := sum(len(before) > len(after) for before, after in zip(as_read, trees, strict=True)):

@@ -41,11 +41,11 @@ def note_repairs(trees: Iterable["Tree"]) -> None:
             note(f"{tree.name}: {repair}")
 
 
-def wait_for_kernels() -> None:
+def wait_for_kernels(package: str = "engine") -> None:
     from treeviewer.runtime.compiling import compile_kernels
 
     with progress_bar("Compiling, on the first run only") as progress:
-        compile_kernels(progress)
+        compile_kernels(progress, package)
 
 
 def note_subjects(study: "Study") -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Cancelled
 from treeviewer.runtime.compiling import compile_kernels, kernels_compiled
@@ -51,15 +52,17 @@ class Job:
             self._report()
 
 
-def wait_for_kernels(job: Job) -> None:
-    if not kernels_compiled():
-        title, job.title = job.title, "Compiling, on the first start only"
-        compile_kernels(job.progress)
-        job.title = title
+def wait_for_kernels(job: Job, metric: str = "qed") -> None:
+    """Those of the engine, and the metric's own."""
+    for package in filter(None, ("engine", METRICS[metric].package)):
+        if not kernels_compiled(package):
+            title, job.title = job.title, "Compiling, on the first start only"
+            compile_kernels(job.progress, package)
+            job.title = title
 
 
 def prepare_shown(cohort: "Cohort", job: Job) -> None:
-    wait_for_kernels(job)
+    wait_for_kernels(job, cohort.settings.metric)
     title, job.title = job.title, "Preparing the trees"
     cohort.prepared(job.progress)
     job.title, job.total = title, 0

@@ -101,7 +101,7 @@ class Staging(QObject):
             yield Stage.of(trees, colouring).meshed()
             if len(trees) < 2:
                 return
-            wait_for_kernels(job)
+            wait_for_kernels(job, settings.metric)
             a, b = pair
             assert a and b
             path = cohort.geodesic(a, b, job.progress) if cohort else compare(a.tree, b.tree, settings, job.progress)

@@ -57,7 +57,9 @@ class MeanPanel(AnalysisPanel[Shown]):
         self.options.offer(
             "of", {None: "The cohort", _SELECTION: "The selected trees"} | {own: own for own in self._groups}
         )
-        self.options.fields["centre"].setToolTip(f"{CENTRES[self.options['centre']].meaning.capitalize()}.")
+        kind = CENTRES[self.options["centre"]]
+        self.options.fields["centre"].setToolTip(f"{kind.meaning.capitalize()}.")
+        self.options.set_shown("colour", kind.needs_geodesic or self.workspace.study.settings.has_geodesic)
 
     def inputs(self) -> dict[str, Any]:
         selection = self.workspace.selection if self.options["of"] == _SELECTION else None
