@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes")
+PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
 FILES = ("masks", "cubical", "segmenting", "checking", "quality")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "loops", "plots")
 

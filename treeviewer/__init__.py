@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from treeviewer.engine.persistence.barcodes import Barcode, barcode, barcodes
     from treeviewer.engine.persistence.images import grid_for, persistence_image
     from treeviewer.engine.persistence.loops import Loops, loops
+    from treeviewer.engine.persistence.matching import Matching, match
     from treeviewer.engine.persistence.simplifying import simplify
     from treeviewer.engine.spaces.compare import distance, geodesic
     from treeviewer.engine.spaces.qed.geodesic import Geodesic
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from treeviewer.engine.statistics.variation import principal_geodesics, regress
     from treeviewer.engine.synthetic.cohort import demo_subjects
     from treeviewer.formats.files import read, read_all, write
+    from treeviewer.model.diagram import Diagram
     from treeviewer.model.edits.frames import calibrate, mirror, rename, swap_space
     from treeviewer.model.edits.links import attach, cut_link
     from treeviewer.model.edits.pruning import delete_branch, keep_subtree, prune
@@ -69,6 +71,7 @@ _HOMES = {
     "engine.persistence.barcodes": ("Barcode", "barcode", "barcodes"),
     "engine.persistence.images": ("grid_for", "persistence_image"),
     "engine.persistence.loops": ("Loops", "loops"),
+    "engine.persistence.matching": ("Matching", "match"),
     "engine.persistence.simplifying": ("simplify",),
     "engine.spaces.compare": ("distance", "geodesic"),
     "engine.spaces.qed.geodesic": ("Geodesic",),
@@ -88,6 +91,7 @@ _HOMES = {
     "engine.statistics.variation": ("principal_geodesics", "regress"),
     "engine.synthetic.cohort": ("demo_subjects",),
     "formats.files": ("read", "read_all", "write"),
+    "model.diagram": ("Diagram",),
     "model.edits.frames": ("calibrate", "mirror", "rename", "swap_space"),
     "model.edits.links": ("attach", "cut_link"),
     "model.edits.pruning": ("delete_branch", "keep_subtree", "prune"),
@@ -124,16 +128,16 @@ _HOMES = {
 }
 # write_contact_sheet loads VTK, which `import *` should not.
 __all__ = [
-    "Barcode", "Cancelled", "Centre", "Cohort", "FileError", "Frame", "Geodesic", "History", "Loops", "Repair",
-    "Settings", "Study", "SubjectTable", "Tree", "TreeviewerError", "associate", "attach", "barcode", "barcodes",
-    "birkhoff_shortening", "calibrate", "centre_of", "centroid", "check", "circumcentre", "cluster", "clusters_of",
-    "compare_groups", "cut_link", "delete_branch", "demo_subjects", "distance", "distances", "distances_to", "embed",
-    "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of",
-    "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of", "persistence_image",
-    "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all", "read_subjects", "regress",
-    "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify", "swap_space", "trace",
-    "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph", "write_overlay",
-    "write_quality_table",
+    "Barcode", "Cancelled", "Centre", "Cohort", "Diagram", "FileError", "Frame", "Geodesic", "History", "Loops",
+    "Matching", "Repair", "Settings", "Study", "SubjectTable", "Tree", "TreeviewerError", "associate", "attach",
+    "barcode", "barcodes", "birkhoff_shortening", "calibrate", "centre_of", "centroid", "check", "circumcentre",
+    "cluster", "clusters_of", "compare_groups", "cut_link", "delete_branch", "demo_subjects", "distance", "distances",
+    "distances_to", "embed", "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops",
+    "loops_of", "map_of", "match", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers",
+    "outliers_of", "persistence_image", "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all",
+    "read_subjects", "regress", "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify",
+    "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph",
+    "write_overlay", "write_quality_table",
 ]  # fmt: skip
 
 
