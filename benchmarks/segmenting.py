@@ -1,4 +1,4 @@
-"""Segmenting synthetic grey images whose answers are known: phantoms, and real masks that are blurred and made noisy."""
+"""Segmenting synthetic grey images with known answers: phantoms, and real masks that are blurred and made noisy."""
 
 import time
 import tracemalloc
@@ -32,9 +32,7 @@ def phantoms(dimension, noise, faint):
             found = along(result.tree)
             whole += min(share_near(truth.line, found, 3), share_near(found, truth.line, 3)) > 0.9
         alone += bool(thresholds_that_serve(truth.image, truth))
-    print(
-        f"{dimension}D, noise {noise}, gaps {faint}: one whole tree in {whole} of {SEEDS[dimension]}; a threshold, {alone}"
-    )
+    print(f"{dimension}D, noise {noise}, gaps {faint}: of {SEEDS[dimension]}, {whole} whole; by a threshold, {alone}")
 
 
 def greyed(mask, spacing, noise, seed):
@@ -87,9 +85,8 @@ def against_scikit_image(shape, radii):
     ):
         tracemalloc.start()
         seconds = timed(work)[1]
-        print(
-            f"{shape}, 5 scales, {name}: {seconds:.1f} s, {tracemalloc.get_traced_memory()[1] / image.size:.0f} B a voxel"
-        )
+        peak = tracemalloc.get_traced_memory()[1]
+        print(f"{shape}, 5 scales, {name}: {seconds:.1f} s, {peak / image.size:.0f} B a voxel")
         tracemalloc.stop()
 
 

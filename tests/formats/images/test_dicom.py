@@ -13,7 +13,6 @@ import treeviewer
 from tests.formats.images.drawn import PLANTED, TREE, TURN, WALL, itk_placement, only_mask, opened, voxels_of
 from treeviewer.formats.finding import find
 from treeviewer.formats.images import dicom
-from treeviewer.formats.images.layers import GREY
 from treeviewer.model.errors import FileError
 
 ORIGIN, STEP = np.array([-31.5, 12.25, 400]), TURN[:, 2] * 1.25
@@ -176,7 +175,12 @@ def test_a_segmentation_object(tmp_path, kind, width):
 
 
 def test_samples_that_are_no_masks(tmp_path, cause):
-    causes = {"CT_small.dcm": GREY, "MR_small_RLE.dcm": GREY, "rtstruct.dcm": "DICOM", "reportsi.dcm": "no image"}
+    causes = {
+        "CT_small.dcm": "no mask",
+        "MR_small_RLE.dcm": "no mask",
+        "rtstruct.dcm": "DICOM",
+        "reportsi.dcm": "no image",
+    }
     causes |= {"SC_rgb_rle.dcm": "colour", "MR_truncated.dcm": "cut short"}
     for name, words in causes.items():
         (tmp_path / name).mkdir()

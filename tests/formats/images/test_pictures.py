@@ -161,17 +161,13 @@ def test_a_class_for_crossings_joins_both_trees_and_is_none_itself(stored, colou
     assert [tree.lengths.sum() for tree in trees] == pytest.approx([800, 260], rel=0.02)
 
 
-def test_a_photograph_is_refused(stored, cause):
+def test_a_photograph_is_segmented(stored):
     rows, columns = np.mgrid[:300, :300]
     noise = np.random.default_rng(0).normal(0, 2, MASK.shape)
     shaded = 60 + rows / 3 + columns / 5 - 40 * COVER + noise
     on_black = shaded * (np.hypot(rows - 150, columns - 150) < 90)
     for photograph in (shaded, on_black, np.dstack([shaded, shaded / 2, rows / 4])):
-        assert "is a photograph" in cause(stored(photograph.astype(np.uint8)))
-
-
-def test_the_real_photograph_is_refused(data, cause):
-    assert "is a photograph" in cause(data / "vessel/retina/retina-green.png")
+        assert read(stored(photograph.astype(np.uint8))).repairs[0].startswith("Segmented the grey image for dark")
 
 
 def test_a_picture_with_no_tube_is_refused(stored, cause):
@@ -190,7 +186,7 @@ def test_too_many_pixels_are_refused_from_the_header(stored, saved, cause, size)
 
 
 def test_a_damaged_file_is_refused(stored, saved, cause):
-    assert "not a PNG or TIFF" in cause(saved("id,x,y\n", "table.png"))
+    assert "not a PNG, TIFF or JPEG" in cause(saved("id,x,y\n", "table.png"))
     for name in ("a.png", "a.tif"):
         content = stored(MASK, name).read_bytes()
         assert "cut short" in cause(saved(content[: len(content) // 2], name))

@@ -22,10 +22,10 @@ from tests.formats.images.drawn import (
     tube,
     voxels_of,
 )
-from treeviewer.formats.images.layers import GREY
+from treeviewer.formats.images.layers import CT
 from treeviewer.formats.images.run_sets import flattened, union
 from treeviewer.formats.images.shapes import Shapes
-from treeviewer.formats.limits import FormatError
+from treeviewer.formats.limits import FormatError, GreyValues
 from treeviewer.model.progress import unwatched
 from treeviewer.model.sources import Mask
 
@@ -82,16 +82,19 @@ def test_labels_stored_scaled_keep_their_numbers(path):
 
 
 @pytest.mark.parametrize("form", ["whole", "unit", "bytes", "masked"])
-def test_a_scan_is_refused(path, cause, form):
+def test_a_scan_is_no_mask(path, cause, form):
     scan = np.where(ball((36, 20, 48), (60, 18, 44)) & ~TREE, 40, -1000) + np.random.default_rng(0).normal(0, 20, SHAPE)
     unit = (scan - scan.min()) / np.ptp(scan)
     forms = {"whole": scan.astype("i2"), "unit": unit, "bytes": (unit * 255).astype("u1")}
-    assert cause(nifti(path, forms.get(form, (scan * TREE).astype("i2")))) == GREY
+    nifti(path, forms.get(form, (scan * TREE).astype("i2")))
+    with pytest.raises(GreyValues):
+        only_mask(path)
+    assert form != "whole" or cause(path) == CT
 
 
 def test_a_large_scan_is_refused_from_its_first_slices(path, saved, cause):
-    nifti(path, np.random.default_rng(0).integers(-1000, 1000, (40, 512, 512), np.int16))
-    assert cause(saved(path.read_bytes()[:8_000_000], "start.nii")) == GREY
+    nifti(path, np.random.default_rng(0).integers(-50, 50, (40, 512, 512), np.int16) - np.tri(512, dtype="i2") * 1000)
+    assert cause(saved(path.read_bytes()[:8_000_000], "start.nii")) == CT
 
 
 @pytest.mark.parametrize("value", [0, -1024])

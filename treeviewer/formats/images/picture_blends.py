@@ -14,6 +14,7 @@ _SAME_HUE = np.cos(np.radians(28))
 _MOST_INKS = 12
 _FLAT = 0.06
 """Of the full contrast. Pixels that differ by less are alike."""
+_GRAINY = 0.012
 
 
 class Inks(NamedTuple):
@@ -44,9 +45,18 @@ def inks_of(pixels: Pixels, background: Column) -> Inks | None:
     full = np.percentile(strengths[strengths >= strengths.max() / 4], 90)
     if (np.linalg.norm(spread - paper, axis=1) <= _FLAT * full).mean() < 0.5 or full == 0:
         raise GreyValues(PHOTOGRAPH)
+    if _grain(pixels) > _GRAINY * full:
+        raise GreyValues(PHOTOGRAPH)
     strong = strengths > full / 4
     flat = np.linalg.norm(contrasts[:, 1:] - contrasts[:, :1], axis=2).max(axis=1) < _FLAT * full
     return Inks(paper, _inks(contrasts[strong, 0], flat[strong]))
+
+
+def _grain(pixels: Pixels) -> float:
+    """How far from its neighbours' mean a pixel usually lies. In a mask, most lie in a flat background."""
+    rows = pixels.channels(pixels.values[:: pixels.values.size // _SAMPLES + 1])
+    bends = np.linalg.norm(np.diff(rows, 2, axis=1), axis=2) / 2
+    return float(np.percentile(bends, 60)) if bends.size else 0.0
 
 
 def _patches(values: Column, background: Column) -> Column:

@@ -100,7 +100,8 @@ def _is_graded(layer: Layer, background: float) -> bool:
     if values.dtype.kind == "f" and (np.abs(values - values.round()) > 0.01).any():
         return True
     inside = layer.values != background
-    if len(values) <= 8 or (inside[1:] & inside[:-1]).sum() < inside.sum() / 2:
+    is_grainy = len(layer.values) > layer.bounds[-1] / 3
+    if len(values) <= 8 or not (is_grainy or (inside[1:] & inside[:-1]).sum() >= inside.sum() / 2):
         return False
     return bool((layer.lengths[inside] == 1).mean() > 0.6 or len(values) > MAX_SEGMENTS)
 
@@ -112,7 +113,8 @@ def _thresholded(layer: Layer) -> tuple[Layer, str]:
     lengths, degrees = layer.lengths, layer.values.astype(np.float32) / top
     outside = lengths[degrees < FAINT if top == 1 else degrees == 0].sum()
     sure, likely = lengths[degrees > SURE].sum(), lengths[degrees >= FAINT].sum()
-    if 1 < top < 50 or degrees.min() < -0.5 or outside < lengths.sum() * 2 / 3 or sure < likely / 10:
+    is_signed = degrees.min() < -0.5 or lengths[degrees < -0.01].sum() > lengths.sum() / 5
+    if 1 < top < 50 or is_signed or outside < lengths.sum() * 2 / 3 or sure < likely / 10:
         raise GreyValues(GREY)
     if highest < 0.5:
         raise FormatError("the mask is empty: none of its probabilities reaches 0.5.")
