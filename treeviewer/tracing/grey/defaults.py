@@ -15,7 +15,7 @@ from treeviewer.tracing.grey.settings import GreySettings, Thresholds
 from treeviewer.tracing.grey.vesselness import spread_of, vesselness
 
 _PREVIEW_VOXELS = 200_000
-_GAP_IN_RADII = 5
+_GAP_IN_RADII = 6
 _FLOOR = 0.8
 
 
@@ -83,7 +83,7 @@ def _scales(shape: tuple[int, ...], spacing: Floats) -> tuple[float, float]:
     """A larger picture is of the same thing in finer pixels; a larger volume mostly holds more."""
     side = float(np.median(spacing) if len(shape) == 3 else spacing.max())
     width = max(shape) if len(shape) == 2 else 0
-    return float(f"{side * max(1.3, width / 800):.3g}"), float(f"{side * max(8 if width else 5.7, width / 125):.3g}")
+    return float(f"{side * max(1.3, width / 800):.3g}"), float(f"{side * max(5.7, width / 125):.3g}")
 
 
 def _kind(values: Floats, spacing: Floats, scales: tuple[float, float], field: Flags | None) -> str:
@@ -98,14 +98,18 @@ def _kind(values: Floats, spacing: Floats, scales: tuple[float, float], field: F
 def _widest(values: Floats, spacing: Floats, usual: float, field: Flags | None, vessels: str) -> float:
     """The usual radius, unless the strongest tube in a small copy is as wide or wider, as a trachea or an aorta is."""
     small, sides, within = _reduced(values, spacing, field, usual / 2.5)
-    strength = vesselness(small if vessels == "bright" else -small, sides, (usual / 2, 4 * usual), within, unwatched)
+    bright = small if vessels == "bright" else -small
+    strength = vesselness(bright, sides, (usual / 2, 4 * usual), within, unwatched)
     pieces, count = ndimage.label(strength > max(3, strength.max() / 4))
     if not count:
         return usual
     chief = pieces == np.bincount(pieces.ravel(), strength.ravel() ** 2)[1:].argmax() + 1
-    radius = float(np.percentile(ndimage.distance_transform_edt(chief, sides)[chief], 99))
-    is_tube = spans_of(chief.view(np.uint8), sides)[0] > 8 * radius
-    return 1.5 * radius if is_tube and radius > 0.85 * usual else usual
+    beyond = ndimage.distance_transform_edt(~chief, sides) / ndimage.distance_transform_edt(chief, sides).max()
+    half = (np.median(bright[chief]) + np.percentile(bright[beyond < 3], 30)) / 2
+    depths = ndimage.distance_transform_edt((beyond <= 1) & (bright > half), sides)
+    radius = float(np.percentile(depths[chief], 98) - sides.min() / 2)
+    is_tube = spans_of(chief.view(np.uint8), sides)[0] > 6 * radius
+    return max(1.45 * radius, usual) if is_tube else usual
 
 
 def _reduced(values: Floats, spacing: Floats, field: Flags | None, side: float) -> tuple[Floats, Floats, Flags | None]:

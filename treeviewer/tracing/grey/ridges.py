@@ -62,6 +62,8 @@ def add_scale(given: Scale, heights: Floats, strength: Floats, rows: Ints) -> No
             onward = _times(along, scale)
             ahead, behind = _at(smooth, place, onward, 3.0), _at(smooth, place, onward, -3.0)
             loss = _ROUNDNESS * (max(here - max(ahead, behind), 0.0) + max(abs(ahead - behind) - 1.5 * height, 0.0))
+            across = _times(first, scale)  # a wide hill, such as the fovea, goes on falling where a vessel has ended
+            loss += max(low - max(_at(smooth, place, across, 6.0), _at(smooth, place, across, -6.0)) - noise, 0.0)
             response = max(response - loss, min(response, _PASSABLE * noise))
             share = min(max((height / max(seen, 1e-30) - weak) / (equal - weak), 0.0), 1.0)
             strength[z, y, x] = max(strength[z, y, x], share * response / noise)
