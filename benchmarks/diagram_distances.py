@@ -1,6 +1,7 @@
 """Wasserstein and bottleneck distances between diagrams, beside gudhi's, in seconds of processor.
 
 Ours are exact. gudhi is timed at its defaults, where hera is within 1% and the bottleneck is exact but for rounding.
+With --all it is also timed at 10,000 points, which is slow.
 """
 
 import sys
@@ -70,5 +71,5 @@ if __name__ == "__main__":
     for order in RIVALS:
         match(*[Diagram(np.ones(1), np.zeros(1))] * 2, order)  # loads the kernels
     large(1_000, rivals=True)
-    large(10_000, rivals="--all" in sys.argv)  # gudhi takes many minutes
+    large(10_000, rivals="--all" in sys.argv)
     brava()
