@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviewer.engine.persistence.barcodes import Barcode
 from treeviewer.engine.persistence.functions import LOOPS
-from treeviewer.engine.persistence.matching import Matching, match
+from treeviewer.engine.persistence.matching import Matching, match, matching_method
 from treeviewer.engine.persistence.simplifying import removed_branches, without_pieces
 from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.arrays import Ints
@@ -26,17 +26,14 @@ from treeviewer.study.persistence.loops import TreeLoops, tree_loops
 class Distance:
     title: str
     order: float
-    total: str
-    """What it makes of the moves."""
     plainly: str
+    """What turning one diagram into the other takes, with a {} for the distance."""
 
 
 DISTANCES = {
-    "wasserstein": Distance("Wasserstein", 1, "sum of the moves", "{} in all"),
-    "wasserstein-2": Distance(
-        "2-Wasserstein", 2, "root of the sum of the squared moves", "{} as a root sum of squares"
-    ),
-    "bottleneck": Distance("bottleneck", inf, "longest move", "no move over {}"),
+    "wasserstein": Distance("Wasserstein", 1, "{} in all"),
+    "wasserstein-2": Distance("2-Wasserstein", 2, "{} as a root sum of squares"),
+    "bottleneck": Distance("bottleneck", inf, "no move over {}"),
 }
 
 
@@ -86,11 +83,7 @@ class Diagrams:
 
     @property
     def method(self) -> str:
-        return self.found.method + bool(self.matching) * (
-            f" The two diagrams were compared by the exact {self.distance.title} distance: the least possible "
-            f"{self.distance.total} when their points are matched to each other or to the diagonal, with the L∞ norm "
-            "in the plane."
-        )
+        return self.found.method + f" {matching_method(self.distance.order)}" * bool(self.matching)
 
     def partners(self, side: int) -> Ints:
         """For each feature of A (0) or B (1), the one that it is matched to, or -1."""

@@ -12,7 +12,7 @@ from treeviewer.study.persistence.loops import TreeLoops
 from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.view_state import ViewState
 
-_MOST_OF_THE_TIME = 0.12
+_MOST_OF_THE_TIME = 0.08
 _CROWD = 500
 
 

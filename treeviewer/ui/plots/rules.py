@@ -61,9 +61,9 @@ class Rules:
             for line in lines:
                 painter.setPen(QPen(QColor(ink), 1.6, Qt.PenStyle.DashLine))
                 painter.drawLine(line)
-                painter.setPen(QPen(QColor(ink), 2))
-                painter.setBrush(QColor(theme.view))
-                painter.drawEllipse(line.center(), _GRIP, _GRIP)
+                painter.setPen(QPen(QColor(theme.view), 1.5))
+                painter.setBrush(QColor(ink))
+                painter.drawRoundedRect(QRectF(-_GRIP, -_GRIP, 2 * _GRIP, 2 * _GRIP).translated(line.center()), 2, 2)
             if lines and rule.label:
                 words = QRectF(painter.fontMetrics().boundingRect(rule.label).adjusted(-3, 0, 3, 0))
                 words.moveTopLeft(lines[0].center() + QPointF(_GRIP + 2, _GRIP))

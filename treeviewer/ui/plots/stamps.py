@@ -33,8 +33,9 @@ def paint_discs(
     ink = opacity * (np.minimum(radius * density - away, inner) + 0.5).clip(0, 1)
     places = ((pixels - corner) @ (1, width))[:, None] + (down * width + across)[ink > 0]
     # What shows through is a product over the discs at a pixel, so the logarithms add.
-    logs = np.bincount(places.ravel(), np.tile(np.log1p(-0.999 * ink[ink > 0]), len(places)), height * width)
-    coverage = (255.9 * (1 - np.exp(logs.astype(np.float32)))).astype(np.uint8)
+    logs = np.bincount(places.ravel(), np.tile(np.log1p(-0.999 * ink[ink > 0]), len(places)))
+    coverage = np.zeros(height * width, np.uint8)
+    coverage[places] = 255.9 * (1 - np.exp(logs[places].astype(np.float32)))
     painter.save()
     painter.scale(1 / density, 1 / density)
     painter.translate(*corner.tolist())
