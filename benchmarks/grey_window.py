@@ -60,8 +60,8 @@ def measure(window: MainWindow, path: Path) -> None:
         report(window, name, lambda turn, name=name, values=values: plot.dragged.emit(name, values[turn]))
     for dimension in (0, 1):
         report(window, f"pointing in dimension {dimension}", lambda turn, own=dimension: plot.hovered.emit((own, turn)))
-    if view.viewer.depth.isVisible():
-        report(window, "next slice", view.viewer.depth.setValue)
+    if view.viewer.slider.isVisible():
+        report(window, "next slice", view.viewer.slider.setValue)
 
 
 if __name__ == "__main__":

@@ -105,8 +105,10 @@ class Centre(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles, roomy = Qt.ToolButtonStyle, self.width() >= _WIDTH_FOR_ICONS
-        for tab in self.tabs.values():
-            tab.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonTextOnly)
+        style = styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonTextOnly
+        for tab in (tab for tab in self.tabs.values() if tab.toolButtonStyle() is not style):
+            tab.setToolButtonStyle(style)
+            tab.setStyleSheet("" if roomy else "#mode { padding-left: 2px; padding-right: 2px; }")
         self._refresh_purpose()
 
     def _refresh_purpose(self) -> None:

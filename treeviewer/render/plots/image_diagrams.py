@@ -1,8 +1,8 @@
 """The diagram of a grey image, with the thresholds of its segmentation. A point's id is (dimension, feature)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -38,7 +38,8 @@ def image_diagram_plot(analysis: "Analysis", thresholds: "Thresholds", dimension
     def renumbered(mark: Mark) -> Mark:
         if not isinstance(mark, Points) or mark.ids is None:
             return mark
-        return replace(mark, ids=[(drawn[place][0], int(drawn[place][1][part])) for place, part in mark.ids])
+        ids = cast("Sequence[tuple[int, int]]", mark.ids)
+        return replace(mark, ids=[(drawn[place][0], int(drawn[place][1][part])) for place, part in ids])
 
     life = "persistence" if 0 in diagrams else "loops"
     rules = [

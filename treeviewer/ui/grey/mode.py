@@ -47,7 +47,7 @@ class SegmentView(QStackedWidget):
         self._followed: str | None = None
         self._tracing = False
         self.work = Work(self, window.jobs)
-        self.viewer = Viewer(self.work)
+        self.viewer: Viewer = Viewer(self.work)
         self.side = Side(window, self.work, self.viewer)
         self.readout = having(QLabel(_HINT, textFormat=Qt.TextFormat.PlainText), objectName="muted")
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -69,7 +69,7 @@ class SegmentView(QStackedWidget):
         self._follow()
 
     def open(self, path: Path, *, anew: bool = False) -> None:
-        self._followed = self._workspace.current and self._workspace.current.key
+        self._followed = entry.key if (entry := self._workspace.current) else None
         if anew or path.resolve() != self.work.path or not self.work.opened:
             self.work.open(path)
 

@@ -46,7 +46,7 @@ class Pointing(QObject):
 
     def _follow(self) -> None:
         """What is lit, and what is said of it, depend on the thresholds."""
-        if (finder := self._work.masked and self._work.masked.finder) is not self._finder:
+        if (finder := self._work.masked.finder if self._work.masked else None) is not self._finder:
             self._finder = finder
             self._hover(None)
 

@@ -80,7 +80,7 @@ class Side(Panel):
         self._window.theme_changed.connect(self.plot.set_theme)
         self._window.jobs.progressed.connect(self._tell_work)
         self._viewer.changed.connect(self._refresh)
-        work.image_changed.connect(lambda: work.opened and set_up_drawing(self))
+        work.image_changed.connect(lambda: set_up_drawing(self) if work.opened else None)
         work.analysis_changed.connect(self._take_analysis)
         work.changed.connect(self._refresh)
 
@@ -115,9 +115,8 @@ class Side(Panel):
 
     def _draw(self) -> None:
         analysed, thresholds = self._work.analysed, self._work.thresholds
-        self.plot.show_plot(
-            analysed and thresholds and image_diagram_plot(analysed.analysis, thresholds, self.dimensions)
-        )
+        plot = image_diagram_plot(analysed.analysis, thresholds, self.dimensions) if analysed and thresholds else None
+        self.plot.show_plot(plot)
 
     def _refresh(self) -> None:
         work = self._work

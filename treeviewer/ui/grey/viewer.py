@@ -43,7 +43,7 @@ class Viewer(QWidget):
         self.source.fill({False: "Original", True: "Filtered"})
         self.mask_shown, self.projected = having(QCheckBox("Mask"), checked=True), QCheckBox("Projection")
         self.projected.setToolTip("The strongest voxel along each ray: the brightest, or for dark vessels the darkest.")
-        self.depth = having(
+        self.slider = having(
             QSlider(Qt.Orientation.Horizontal), accessibleName="Slice", toolTip="Or Shift and the wheel"
         )
         self.depth_label = having(QLabel(), objectName="muted", minimumWidth=105)
@@ -56,12 +56,12 @@ class Viewer(QWidget):
         above, below = QHBoxLayout(), QHBoxLayout(self._slices)
         for row, widgets in (
             (above, (self.source, self.mask_shown, self.name, key)),
-            (below, (self.planes, self.projected, self.depth, self.depth_label)),
+            (below, (self.planes, self.projected, self.slider, self.depth_label)),
         ):
             row.setContentsMargins(8, 4, 8, 4)
             row.setSpacing(8)
             for widget in widgets:
-                row.addWidget(widget, widget in (self.name, self.depth))
+                row.addWidget(widget, widget in (self.name, self.slider))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -72,7 +72,12 @@ class Viewer(QWidget):
         work.analysis_changed.connect(self._refresh)
         work.changed.connect(self._refresh_mask)
         self.planes.activated.connect(self._turn)
-        for signal in (self.source.activated, self.mask_shown.toggled, self.projected.toggled, self.depth.valueChanged):
+        for signal in (
+            self.source.activated,
+            self.mask_shown.toggled,
+            self.projected.toggled,
+            self.slider.valueChanged,
+        ):
             signal.connect(self._refresh)
         self.view.leafed.connect(self._leaf)
         self.view.pointed.connect(self._point)
@@ -102,7 +107,7 @@ class Viewer(QWidget):
         self.lit = lit
         if lit and go_there:
             depth, *cell = self._places(lit.whereabouts.spot[None])[0].tolist()
-            self.depth.setValue(depth)
+            self.slider.setValue(depth)
             self.view.reveal(np.array(cell))
         self._refresh_light()
 
@@ -115,7 +120,7 @@ class Viewer(QWidget):
 
     @property
     def _depth(self) -> int | None:
-        return None if self._is_volume and self.projected.isChecked() else self.depth.value()
+        return None if self._is_volume and self.projected.isChecked() else self.slider.value()
 
     def _places(self, indices: Ints) -> Ints:
         return self.plane.places(np.pad(indices, ((0, 0), (3 - indices.shape[1], 0))))
@@ -133,24 +138,24 @@ class Viewer(QWidget):
     def _turn(self) -> None:
         if opened := self._work.opened:
             self.view.set_plane(plane := opened.planes[self.planes.currentData()], opened.image.frame.unit)
-            self.depth.blockSignals(True)
-            self.depth.setRange(0, plane.shape[0] - 1)
-            self.depth.setValue(plane.shape[0] // 2)
-            self.depth.blockSignals(False)
+            self.slider.blockSignals(True)
+            self.slider.setRange(0, plane.shape[0] - 1)
+            self.slider.setValue(plane.shape[0] // 2)
+            self.slider.blockSignals(False)
             self.light(self.lit, go_there=True)
             self._refresh()
 
     def _leaf(self, slices: int) -> None:
         if self._is_volume and slices:
             self.projected.setChecked(False)
-            self.depth.setValue(self.depth.value() + slices)
+            self.slider.setValue(self.slider.value() + slices)
 
     def _refresh(self) -> None:
         if not (self._work.opened and self.view.plane):
             return
         depth, count = self._depth, self.plane.shape[0]
         self.source.setEnabled(bool(self._work.analysed))
-        self.depth.setEnabled(depth is not None)
+        self.slider.setEnabled(depth is not None)
         self.depth_label.setText(f"All {count:,} slices" if depth is None else f"Slice {depth + 1:,} of {count:,}")
         self.view.show_shades(self.shades())
         self._refresh_mask()
