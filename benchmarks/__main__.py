@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
-FILES = ("masks", "cubical", "segmenting", "checking", "quality")
+FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "loops", "plots")
 
 for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):
