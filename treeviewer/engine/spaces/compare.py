@@ -49,7 +49,7 @@ def geodesic(
 def check_geodesic(metric: str, wanted: str) -> None:
     if not metric_named(metric).has_geodesic:
         raise TreeviewerError(
-            f"The metric {metric} gives distances alone, and no {wanted}; use {STAND_IN.name} for that."
+            f"The metric {metric} gives distances alone, and no {wanted}; use {STAND_IN.name} instead."
         )
 
 
