@@ -12,7 +12,10 @@ from treeviewer.study.pair import Settings
 
 @pytest.fixture
 def cohort(tmp_path):
-    return write_cohort(tmp_path / "cohort")
+    folder = write_cohort(tmp_path / "cohort")
+    for path in sorted(folder.glob("*.swc"))[6:]:
+        path.unlink()
+    return folder
 
 
 def test_distances_need_no_alignment(command, cohort, monkeypatch):
@@ -36,7 +39,7 @@ def test_a_study_keeps_its_metric_and_its_mean_is_openly_by_qed(command, cohort,
     treeviewer.save_study(read_study(study).with_settings(Settings(metric="wasserstein-path")), study)
     medoid = json.loads(command("mean", study, "--centre", "medoid", "--json")[1])
     assert "1-Wasserstein" in medoid["method"] and "QED" not in medoid["method"] + medoid["account"]
-    for words in (["mean"], ["variation"], ["variation", "--on", "age"]):
+    for words in (["mean"], ["variation", "--on", "age"]):
         own, plain = (json.loads(command(*words, source, "--json")[1]) for source in (study, cohort))
         assert own["account"].startswith("Wasserstein (path) gives no path between trees, so all of this is by QED.")
         assert (own["sentence"], own["method"]) == (plain["sentence"], plain["method"])

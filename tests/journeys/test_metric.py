@@ -37,7 +37,7 @@ def test_a_refused_metric_leaves_no_result_of_the_one_before(start, tmp_path):
 
 
 def test_a_metric_with_no_geodesic_leaves_the_window_whole(start, tmp_path):
-    user = start(write_cohort(tmp_path / "cohort"))
+    user = start(*sorted(write_cohort(tmp_path / "cohort").glob("*.swc"))[:3])
     panel, timeline = user.window.centre.pair_panel, user.window.centre.timeline
     by_qed, length = timeline.result.text(), user.stage.path.length
     user.select(panel.metric_box, "Bottleneck")

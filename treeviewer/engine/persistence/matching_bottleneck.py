@@ -68,7 +68,7 @@ def _cover(a: Floats, b: Floats, column_of: Ints, row_of: Ints, limit: float, hi
         for start in range(height):
             if column_of[start] >= 0 or a[HALF, start] <= limit:
                 continue
-            row, resume, passed[count], count = start, np.int64(0), start, count + 1
+            row, resume, passed[count], count = start, 0, start, count + 1
             while row >= 0:
                 column = -1 if has_looked[row] else _next_within(a, row, b, limit, spare, resume)
                 if column >= 0:

@@ -56,7 +56,7 @@ def moves(a: Floats, b: Floats, partners: Ints, places_a: Ints, places_b: Ints) 
 
 @subroutine
 def apart(a: Floats, i: int, b: Floats, j: int) -> float:
-    return max(abs(a[BIRTH, i] - b[BIRTH, j]), abs(a[DEATH, i] - b[DEATH, j]))  # type: ignore[no-any-return]
+    return max(abs(a[BIRTH, i] - b[BIRTH, j]), abs(a[DEATH, i] - b[DEATH, j]))
 
 
 @subroutine
