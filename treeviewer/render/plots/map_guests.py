@@ -27,10 +27,10 @@ def with_guests(plot: Plot, guests: Sequence["Guest"], metric: str, track: Float
 
 def guest_key(guests: Sequence["Guest"], metric: str, track: Floats | None = None) -> str:
     borrowed = not metric_named(metric).has_geodesic
-    means = f"{STAND_IN.title} means, which need not lie amid their trees on this map" if borrowed else "means"
+    means = f"{STAND_IN.title} means, which may lie off centre here" if borrowed else "means"
     shown = {
         f"Stars are {means}.": any(guest.is_mean for guest in guests),
         "Diamonds are derived trees.": not all(guest.is_mean for guest in guests),
-        f"The dashes follow the {STAND_IN.title} morph, which is no shortest way here.": borrowed and track is not None,
+        f"The dashes follow the {STAND_IN.title} morph.": borrowed and track is not None,
     }
     return " ".join(words for words, applies in shown.items() if applies)

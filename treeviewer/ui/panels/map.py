@@ -162,7 +162,7 @@ class MapPanel(AnalysisPanel[Findings]):
             guests, track = list(self.guests.placed.values()), self.guests.track
             metric = self.workspace.study.settings.metric
             self.plot.show_plot(with_guests(self._bare, guests, metric, track))
-            self.hint.setText(f"{_HINTS[self.options['view']]} {guest_key(guests, metric, track)}")
+            self.hint.setText(f"{guest_key(guests, metric, track)} {_HINTS[self.options['view']]}".lstrip())
             self._mark()
 
     def _figure(self) -> Plot:
