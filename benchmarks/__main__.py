@@ -5,7 +5,7 @@ import sys
 
 PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
 FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window")
-COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "loops", "plots")
+COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
 for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):
     print(f"\n== {name}", flush=True)
