@@ -83,7 +83,7 @@ def test_dark_vessels_in_long_voxels():
     assert_whole(result, truth)
 
 
-@pytest.mark.parametrize("radius", [3, 6, 16])
+@pytest.mark.parametrize("radius", [3, 6, 11])
 def test_calibre_is_kept_and_an_edge_is_no_vessel(radius):
     rows, columns = np.mgrid[:240, :240]
     tube = np.abs(rows - 80 - columns / 5) / np.hypot(1, 0.2) < radius

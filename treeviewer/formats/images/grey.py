@@ -17,7 +17,7 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.sources import Mask, Picture
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.graph import RawGraph
-from treeviewer.tracing.grey.doubts import doubt_about
+from treeviewer.tracing.grey.doubts import doubt_about, doubt_at_a_glance
 from treeviewer.tracing.grey.image import GreyImage, finite
 from treeviewer.tracing.grey.segmenting import Segmentation, analyse, segment
 from treeviewer.tracing.grey.twigs import without_faint_twigs
@@ -41,7 +41,9 @@ def read(kind: Format, reading: Reading) -> list[RawGraph]:
     if settings is None and is_ct(image.values):
         raise NoVessels(CT)
     try:
-        segmentation = segment(analyse(image, settings, reading.progress))
+        if settings is None and (doubt := doubt_at_a_glance(image, reading.progress)):
+            raise TreeviewerError(doubt)
+        segmentation = segment(analyse(image, settings, reading.progress), progress=reading.progress)
         if settings is None and (doubt := doubt_about(segmentation)):
             raise TreeviewerError(doubt)
         return graphs_of(segmentation, reading)

@@ -89,7 +89,7 @@ def _scales(shape: tuple[int, ...], spacing: Floats) -> tuple[float, float]:
 def _kind(values: Floats, spacing: Floats, scales: tuple[float, float], field: Flags | None) -> str:
     """Whichever kind of tube stands out more, in a small copy."""
     small, sides, within = _reduced(values, spacing, field, 0)
-    radius = max(np.sqrt(scales[0] * scales[1]), 1.3 * np.median(sides))
+    radius = float(max(np.sqrt(scales[0] * scales[1]), 1.3 * np.median(sides)))
     radii = radius, max(radius, scales[1])
     dark, bright = (vesselness(sign * small, sides, radii, within, unwatched) for sign in (-1, 1))
     return "dark" if (dark**3).sum() > (bright**3).sum() else "bright"

@@ -1,12 +1,17 @@
 """Whether a segmentation with no settings is of vessels. Any photograph has some ridges."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
 from treeviewer.model.arrays import Flags
+from treeviewer.model.progress import Progress
 from treeviewer.tracing.grey.field import coarse, continued
-from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
+from treeviewer.tracing.grey.image import GreyImage
+from treeviewer.tracing.grey.segmenting import Analysis, Segmentation, analyse, segment
 
+_GLANCED_PIXELS = 1_000_000
 _LARGE = 0.3
 """Of the largest piece."""
 _LEAST_SHARE, _LEAST_EXPLAINED = 0.6, 0.33
@@ -28,6 +33,16 @@ def doubt_about(segmentation: Segmentation) -> str:
     if analysis.settings.scales and share * _explained(analysis, is_large[labels]) < _LEAST_EXPLAINED:
         return "most of what it shows is not vessels"
     return "its lines form a mesh, and no tree" if mask.ndim == 2 and _is_mesh(mask) else ""
+
+
+def doubt_at_a_glance(image: GreyImage, progress: Progress) -> str:
+    """The same from a small copy of a large picture, so that a snapshot is refused in seconds."""
+    step = int(np.sqrt(image.values.size / _GLANCED_PIXELS))
+    if image.values.ndim != 2 or step < 2 or min(image.values.shape) < step:
+        return ""
+    rows, columns = (size // step for size in image.values.shape)
+    small = image.values[: rows * step, : columns * step].reshape(rows, step, columns, step).mean(axis=(1, 3))
+    return doubt_about(segment(analyse(replace(image, values=small), progress=progress)))
 
 
 def _explained(analysis: Analysis, vessels: Flags) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.progress import Progress
 from treeviewer.tracing.grey.cubical import ImageDiagram
 from treeviewer.tracing.grey.rejoining import box_around
 from treeviewer.tracing.grey.settings import Thresholds
@@ -14,16 +15,24 @@ _NEAR = 10
 """In voxels. A hole that reaches further is the space between vessels."""
 
 
-def plug(mask: Flags, diagrams: Mapping[int, ImageDiagram], spacing: Floats, thresholds: Thresholds) -> Ints:
+def plug(
+    mask: Flags, diagrams: Mapping[int, ImageDiagram], spacing: Floats, thresholds: Thresholds, progress: Progress
+) -> Ints:
     """Fill each short-lived hole that is narrower than the vessel around it. Returns a voxel in each."""
+    holes = [voxel for dimension, own in diagrams.items() if dimension for voxel in _short_lived(own, mask, thresholds)]
     plugged = []
-    for diagram in (own for dimension, own in diagrams.items() if dimension):
-        is_open = (diagram.births >= thresholds.level) & (diagram.deaths < thresholds.level)
-        short = (
-            is_open & ~diagram.endless & (diagram.persistences < thresholds.loops) & mask[tuple(diagram.birth_voxels.T)]
-        )
-        plugged += [voxel for voxel in diagram.death_voxels[short] if _plugged(mask, voxel, spacing)]
+    for done, voxel in enumerate(holes):
+        progress(done, len(holes))
+        if _plugged(mask, voxel, spacing):
+            plugged.append(voxel)
     return np.array(plugged, np.int64).reshape(-1, mask.ndim)
+
+
+def _short_lived(diagram: ImageDiagram, mask: Flags, thresholds: Thresholds) -> Ints:
+    """Where each dies, of those that are open in the mask."""
+    is_open = (diagram.births >= thresholds.level) & (diagram.deaths < thresholds.level) & ~diagram.endless
+    is_short = diagram.persistences < thresholds.loops
+    return diagram.death_voxels[is_open & is_short & mask[tuple(diagram.birth_voxels.T)]]
 
 
 def _plugged(mask: Flags, voxel: Ints, spacing: Floats) -> bool:

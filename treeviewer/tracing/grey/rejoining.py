@@ -23,7 +23,8 @@ def joins_between(pieces: Ints, strength: Floats, spacing: Floats, thresholds: T
     spans = spans_of(pieces, spacing).tolist()
     if len(spans) < 2 or thresholds.saddle >= thresholds.level:
         return []
-    waiting, joins, groups = _ridge_paths(pieces, strength, spacing, thresholds), [], DisjointSet(range(len(spans)))
+    joins: list[Ints] = []
+    waiting, groups = _ridge_paths(pieces, strength, spacing, thresholds), DisjointSet(range(len(spans)))
     while True:
         refused, before = [], len(joins)
         for path in waiting:
@@ -82,7 +83,7 @@ def _ridge_paths(pieces: Ints, strength: Floats, spacing: Floats, thresholds: Th
     lengths = np.linalg.norm(moves * spacing, axis=1)
     pairs, costs = spread(heights.ravel(), flat, back, np.flatnonzero(flat), steps, lengths, limits)
     pairs = pairs[np.argsort(costs, kind="stable")]
-    paths = []
+    paths: list[Ints] = []
     for pair in pairs[first_of_parallel(flat[pairs].astype(np.int64))].tolist():
         first, second = halves = [pair[0]], [pair[1]]
         for half in halves:

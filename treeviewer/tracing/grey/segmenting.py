@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
-from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.progress import Progress, part_of, unwatched
 from treeviewer.model.repairs import Repair
 from treeviewer.model.wording import counted, measured
 from treeviewer.runtime.compiling import compile_kernels
@@ -85,7 +85,7 @@ class Segmentation:
     @property
     def sentence(self) -> str:
         if not self.lasting:
-            return "No component both reaches the level and lasts, so the mask is empty."
+            return f"No component{' but lone spots' * bool(len(self.spots))} reaches the level and lasts, so the mask is empty."
         return (
             f"Kept {counted(self.lasting, 'lasting component')} and dropped {len(self.dropped) + len(self.spots):,}. "
             f"With {counted(len(self.joins), 'join')} and {counted(len(self.plugs), 'filled hole')}, "
@@ -140,7 +140,7 @@ def analyse(image: GreyImage, settings: GreySettings | None = None, progress: Pr
     )
 
 
-def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segmentation:
+def segment(analysis: Analysis, thresholds: Thresholds | None = None, progress: Progress = unwatched) -> Segmentation:
     limits, strength, spacing = thresholds or analysis.thresholds, analysis.strength, analysis.image.spacing
     components = analysis.diagrams[0]
     labels, count = ndimage.label(strength >= np.float64(limits.level), np.ones((3,) * strength.ndim))
@@ -156,11 +156,14 @@ def segment(analysis: Analysis, thresholds: Thresholds | None = None) -> Segment
     numbers = np.zeros(count + 1, np.int32)
     numbers[owners[lasts]] = np.arange(lasts.sum()) + 1
     pieces = numbers[labels]
+    progress(1, 4)
     joins = joins_between(pieces, strength, spacing, limits)
+    progress(2, 4)
     is_spot = _spots(pieces, joins, analysis)
     mask = np.append(False, ~is_spot)[pieces]
-    plugs = plug(mask, analysis.diagrams, spacing, limits)
+    plugs = plug(mask, analysis.diagrams, spacing, limits, part_of(progress, 2, 4))
     for path in joins:
+        progress(3, 4)
         draw_join(mask, pieces, path, spacing)
     return Segmentation(
         analysis=analysis,
@@ -182,6 +185,6 @@ def _spots(pieces: Ints, joins: list[Ints], analysis: Analysis) -> Flags:
     if scales is None:
         return np.zeros(len(spans), bool)
     widths = (np.bincount(pieces[pieces > 0])[1:] * spacing.prod() / spans) ** (1 / (pieces.ndim - 1))
-    is_spot = spans < np.maximum(_LEAST_SLENDERNESS * widths, _LEAST_SPAN * scales[1])
+    is_spot = spans < np.clip(_LEAST_SLENDERNESS * widths, _LEAST_SPAN * scales[1], 4 * _LEAST_SPAN * scales[1])
     is_spot[[pieces[tuple(end)] - 1 for path in joins for end in path[[0, -1]]]] = False
     return is_spot

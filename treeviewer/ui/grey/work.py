@@ -128,7 +128,7 @@ class Work(QObject):
         assert self.analysed and self.thresholds
         analysis, thresholds = self.analysed.analysis, self.thresholds
         self._segmenting = thresholds
-        self._start(_QUICK, "Segmenting", lambda _: _quick_step(analysis, thresholds))
+        self._start(_QUICK, "Segmenting", lambda job: _quick_step(analysis, thresholds, job))
 
     def _start(self, channel: str, title: str, steps: Callable[[Job], Iterator[object]]) -> None:
         def work(job: Job) -> Iterator[object]:
@@ -189,8 +189,8 @@ def _slow_steps(path: Path, opened: Opened | None, settings: GreySettings, job: 
     yield Analysed(analysis, original, Layer.of(shades_of(strength)), Layer.of(strength), span, floor)
 
 
-def _quick_step(analysis: "Analysis", thresholds: Thresholds) -> Iterator[Masked]:
+def _quick_step(analysis: "Analysis", thresholds: Thresholds, job: Job) -> Iterator[Masked]:
     from treeviewer.tracing.grey.segmenting import segment
 
-    segmentation = segment(analysis, thresholds)
+    segmentation = segment(analysis, thresholds, job.progress)
     yield Masked(segmentation, states_of(segmentation), Finder(segmentation))
