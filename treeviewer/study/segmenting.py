@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from treeviewer.formats.files import PathName
-from treeviewer.formats.images.grey import doubt_of, read_grey, trees_of
 from treeviewer.formats.images.layers import MAX_GREY_VOXELS
 from treeviewer.formats.images.mask_writing import mask_kinds, write_mask
 from treeviewer.formats.images.picture import grey_picture
@@ -23,18 +22,19 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.study.array_tracing import geometry_of
-from treeviewer.tracing.grey import segmenting
-from treeviewer.tracing.grey.cubical import ImageDiagram
 from treeviewer.tracing.grey.image import GreyImage, finite
-from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
 from treeviewer.tracing.grey.settings import GreySettings
+
+if TYPE_CHECKING:  # these load numba, which `from treeviewer import *` should not
+    from treeviewer.tracing.grey.cubical import ImageDiagram
+    from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
 
 __all__ = ["Segmented", "diagram_rows", "mask_kinds", "save_mask", "segment", "segmented"]
 
 
 @dataclass(frozen=True, eq=False)
 class Segmented:
-    segmentation: Segmentation
+    segmentation: "Segmentation"
     doubt: str
     """Why an image that was given no settings is not traced; empty if it is."""
     mirror_left: bool = False
@@ -44,7 +44,7 @@ class Segmented:
         return self.segmentation.mask
 
     @property
-    def diagrams(self) -> dict[int, ImageDiagram]:
+    def diagrams(self) -> dict[int, "ImageDiagram"]:
         return self.segmentation.analysis.diagrams
 
     @property
@@ -63,6 +63,8 @@ class Segmented:
     @cached_property
     def trees(self) -> list[Tree]:
         """The chief one first. They are traced when first asked for."""
+        from treeviewer.formats.images.grey import trees_of
+
         if self.doubt:
             raise TreeviewerError(
                 f"The image gives no tree: {self.doubt} To trace it all the same, give a setting such as vessels."
@@ -75,6 +77,8 @@ class Segmented:
 
     def adjusted(self, **thresholds: float) -> "Segmented":
         """With other thresholds, and without filtering again."""
+        from treeviewer.tracing.grey import segmenting
+
         given = GreySettings(**thresholds)  # type: ignore[arg-type]
         if len(given.given_thresholds) < len(thresholds):
             raise TreeviewerError("Only level, persistence, saddle, gap and loops can be adjusted; segment anew.")
@@ -104,6 +108,8 @@ def segment(
 
     An array lies as in `trace`, unless it is a `picture`: rows from the top, columns, and any 3 or 4 colours.
     """
+    from treeviewer.formats.images.grey import read_grey
+
     chosen = GreySettings(**settings)
     is_file = isinstance(image, str | os.PathLike)
     if (is_file or picture) and not (spacing is None and affine is None):
@@ -116,15 +122,18 @@ def segment(
 
 
 def segmented(image: GreyImage, settings: GreySettings, progress: Progress, *, mirror_left: bool) -> Segmented:
-    found = segmenting.segment(segmenting.analyse(image, settings, progress))
+    from treeviewer.formats.images.grey import doubt_of
+    from treeviewer.tracing.grey import segmenting
+
+    found = segmenting.segment(segmenting.analyse(image, settings, progress), progress=progress)
     return Segmented(found, doubt_of(found) if settings == GreySettings() else "", mirror_left)
 
 
-def save_mask(segmentation: Segmentation, path: PathName) -> None:
+def save_mask(segmentation: "Segmentation", path: PathName) -> None:
     write_mask(segmentation.mask, segmentation.analysis.image, Path(path))
 
 
-def diagram_rows(analysis: Analysis) -> Iterator[list[object]]:
+def diagram_rows(analysis: "Analysis") -> Iterator[list[object]]:
     """With headings. Places are in the trees' frame, and a feature that never dies has none for its death."""
     image = analysis.image
     axes = "xyz"[: 2 if image.is_picture else 3]
