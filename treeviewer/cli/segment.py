@@ -1,5 +1,6 @@
 """The command that segments a grey image."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -65,7 +66,7 @@ def segment(
     settings, tree_file = GreySettings(**given), None if output is None or is_folder(output, to) else output
     if to and not output:
         raise click.UsageError("--to needs a folder: give -o too.")
-    checks = (check_tree_name, check_table_name, check_figure, check_overlay_name)
+    checks: tuple[Callable[[Path], None], ...] = (check_tree_name, check_table_name, check_figure, check_overlay_name)
     for target, check in zip((tree_file, diagram, figure, overlay), checks, strict=True):
         if target:
             check(target)

@@ -85,7 +85,8 @@ class Segmentation:
     @property
     def sentence(self) -> str:
         if not self.lasting:
-            return f"No component{' but lone spots' * bool(len(self.spots))} reaches the level and lasts, so the mask is empty."
+            but = " but lone spots" * bool(len(self.spots))
+            return f"No component{but} reaches the level and lasts, so the mask is empty."
         return (
             f"Kept {counted(self.lasting, 'lasting component')} and dropped {len(self.dropped) + len(self.spots):,}. "
             f"With {counted(len(self.joins), 'join')} and {counted(len(self.plugs), 'filled hole')}, "
