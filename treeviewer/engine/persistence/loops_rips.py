@@ -6,7 +6,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from pyRipser import doRipsFiltrationDMSparse  # type: ignore[import-not-found]
+from pyRipser import doRipsFiltrationDMSparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
