@@ -14,9 +14,14 @@ class Repair(str):
     """(k, 3) Where something was joined, cut or chosen."""
     lines: Floats
     """(m, 2, 3) Segments that were taken out or put in."""
+    settings: object
+    """What would make the change again, as a segmentation's `GreySettings`. A repair made from another keeps them."""
 
-    def __new__(cls, sentence: str, places: Floats | None = None, lines: Floats | None = None) -> Self:
+    def __new__(
+        cls, sentence: str, places: Floats | None = None, lines: Floats | None = None, settings: object = None
+    ) -> Self:
         repair = super().__new__(cls, sentence)
+        repair.settings = settings or getattr(sentence, "settings", None)
         repair.places = np.empty((0, 3)) if places is None else in_space(np.array(places, float, ndmin=2))
         repair.lines = np.empty((0, 2, 3)) if lines is None else in_space(np.array(lines, float))
         return repair

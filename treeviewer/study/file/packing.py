@@ -13,6 +13,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.study.entry import Entry
 from treeviewer.study.file.arrays import layout_of, plain
 from treeviewer.study.study import Study
+from treeviewer.tracing.grey.settings import GreySettings
 
 SOURCES: dict[str, type[Source]] = {"mask": Mask, "surface": Surface, "picture": Picture}
 _Thing = TypeVar("_Thing")
@@ -44,8 +45,10 @@ def packed(study: Study) -> tuple[dict[str, Any], list[Column]]:
         return {"kind": kind} | {member.name: array(getattr(source, member.name)) for member in fields(source)}
 
     def repair_record(sentence: str) -> dict[str, Any]:
-        places = {name: getattr(Repair.of(sentence), name) for name in ("places", "lines")}
-        return {"sentence": str(sentence)} | {name: array(own) for name, own in places.items() if len(own)}
+        whole = Repair.of(sentence)
+        places = {name: array(own) for name in ("places", "lines") if len(own := getattr(whole, name))}
+        settings = {"segmentation": asdict(whole.settings)} if isinstance(whole.settings, GreySettings) else {}
+        return {"sentence": str(sentence)} | places | settings
 
     def own_array(values: Column | None) -> int | None:
         """Reading gives a tree's array out once, so one that trees share is saved for each."""

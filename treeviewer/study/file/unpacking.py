@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -17,6 +18,7 @@ from treeviewer.study.entry import Entry
 from treeviewer.study.file.packing import SOURCES
 from treeviewer.study.pair import Settings
 from treeviewer.study.study import Study
+from treeviewer.tracing.grey.settings import GreySettings
 
 _Record = TypeVar("_Record")
 _hints = cache(get_type_hints)
@@ -45,7 +47,8 @@ def unpacked(document: dict[str, Any], arrays: dict[int, Column]) -> Study:
     def repair_of(record: dict[str, Any]) -> Repair:
         shapes = {"places": (3,), "lines": (2, 3)}
         places = {name: _rows(arrays.pop(record[name]), row, "f") for name, row in shapes.items() if name in record}
-        return Repair(_checked(record["sentence"], str), **places)
+        settings = _built(GreySettings, record["segmentation"]) if "segmentation" in record else None
+        return Repair(_checked(record["sentence"], str), **places, settings=settings)
 
     picture = cache(lambda number: arrays[number].tobytes())
     sources = [_source(record, arrays, picture) for record in document["sources"]]
@@ -93,6 +96,8 @@ def _built(kind: type[_Record], record: dict[str, Any]) -> _Record:
 
 def _checked(value: Any, hint: Any) -> Any:
     """The value, if it is of this type; a list stands for a tuple."""
+    if get_args(hint)[1:] == (NoneType,):
+        return None if value is None else _checked(value, get_args(hint)[0])
     if get_origin(hint) is tuple:
         return tuple(_checked(item, get_args(hint)[0]) for item in _checked(value, list))
     if not isinstance(value, (int, float) if hint is float else hint):
