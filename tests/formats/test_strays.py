@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tests.formats.images.drawn import SHAPE, nifti
-from treeviewer.formats.finding import PassedOver
+from treeviewer.formats.finding import GreyPassedOver, PassedOver
+from treeviewer.formats.limits import UnclearImage
 from treeviewer.formats.tables.trees import recognises
 from treeviewer.model.errors import FileError
 from treeviewer.study.loading import load
@@ -30,11 +31,11 @@ def test_a_damaged_table_does_not_hide_the_patients_below_it(tmp_path, saved, na
 
 def test_scans_and_landmarks_fail_only_when_named_or_alone(tmp_path, saved):
     scan = nifti(tmp_path / "ct.nii", np.random.default_rng(0).integers(-1000, 400, SHAPE).astype("i2"))
-    assert outcomes(tmp_path) == ([], {"ct.nii": FileError})
+    assert outcomes(tmp_path) == ([], {"ct.nii": UnclearImage})
     strays = [scan, saved('{"markups": [{"type": "Fiducial"}]}', "F.mrk.json"), saved("(a,b);", "genes.tre")]
     saved(SWC, "airway.swc")
-    assert outcomes(tmp_path) == (["airway"], {file.name: PassedOver for file in strays})
-    assert outcomes(*strays) == ([], {file.name: FileError for file in strays})
+    assert outcomes(tmp_path) == (["airway"], {file.name: PassedOver for file in strays} | {"ct.nii": GreyPassedOver})
+    assert outcomes(*strays) == ([], {file.name: FileError for file in strays} | {"ct.nii": UnclearImage})
 
 
 def test_a_long_table_with_line_breaks_in_its_cells_is_no_damaged_tree(saved):

@@ -6,6 +6,7 @@ from pathlib import Path
 _HEADINGS = (
     r"tree,(x,y|axis 1|cluster,silhouette|outlier rank|distance( from \w+)? \()",
     r"tree,birth,death\b",
+    r"dimension,birth,death,persistence\b",
     r"birth( \(.*\))?,persistence( \(.*\))?,mean",
     r"tree,(synthetic,)?pixel 1,",
     r"a,b,distance,on map",

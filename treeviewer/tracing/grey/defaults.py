@@ -27,13 +27,14 @@ def completed(settings: GreySettings, values: Floats, spacing: Floats, field: Fl
         return replace(
             settings, filter=name, vessels=settings.vessels or ("dark", "bright")[int(middle - low <= high - middle)]
         )
-    finest, widest = settings.scales or _scales(values.shape, spacing)
-    if settings.scales and not spacing.min() / 4 <= finest <= widest <= (spacing * values.shape).max() / 4:
-        limits = f"{spacing.min() / 4:.3g} and {(spacing * values.shape).max() / 4:.3g}"
-        raise TreeviewerError(f"For this image the scales must lie between {limits}.")
+    usual = _scales(values.shape, spacing)
+    finest, widest = settings.scales or usual
+    least, most = spacing.min() / 4, max(float(f"{(spacing * values.shape).max() / 4:.3g}"), usual[1])
+    if not least <= finest <= widest <= most:
+        raise TreeviewerError(f"For this image the scales must lie between {least:.3g} and {most:.3g}.")
     vessels = settings.vessels or _kind(values, spacing, (finest, widest), field)
     if settings.scales is None:
-        widest = float(f"{_widest(values, spacing, widest, field, vessels):.3g}")
+        widest = min(float(f"{_widest(values, spacing, widest, field, vessels):.3g}"), most)
     return replace(settings, filter=name, scales=(finest, widest), vessels=vessels)
 
 

@@ -119,7 +119,7 @@ class Segmentation:
             (f"Left out {counted(len(self.spots), 'lone spot')}.", self.spots, None),
         )
         made = (Repair(sentence, image.places(voxels), own) for sentence, voxels, own in changes if len(voxels))
-        return (Repair(self.method), *map(Repair, image.notes), *made)
+        return (Repair(self.method, settings=self.settings), *map(Repair, image.notes), *made)
 
 
 def analyse(image: GreyImage, settings: GreySettings | None = None, progress: Progress = unwatched) -> Analysis:
