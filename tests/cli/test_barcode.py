@@ -43,6 +43,16 @@ def test_raw_keeps_spurs(command, trees):
     assert (status, err) == (0, "") and np.allclose(numbers(out), [(70, 0), (45, 30), (40.1, 40)])
 
 
+def test_the_bars_explain_the_distances(command, trees):
+    treeviewer.write(replace(TREE, points=TREE.points * (0.5, 1, 2)), trees / "b.vtp")
+    found = []
+    for of_bars, of_distances in (["--raw"], ["--raw"]), ([], ["--whole-inlet"]), (["--standard-inlet"], []):
+        bars = [numbers(command("barcode", trees / name, *of_bars)[1]) for name in ("a.vtp", "b.vtp")]
+        found.append(numbers(command("distances", trees, "--metric", "wasserstein", *of_distances)[1])[0, 1])
+        assert treeviewer.match(*(treeviewer.Diagram(*own.T) for own in bars)).distance == pytest.approx(found[-1])
+    assert found[1] != pytest.approx(found[2])
+
+
 def test_height_is_in_the_first_trees_frame_and_says_so(command, trees):
     _, out, err = command("barcode", trees, "--function", "height")
     assert np.allclose(numbers(out), [(45, 0), (30, 30)] * 2, atol=0.01) and "axes are those of a" in err
@@ -92,7 +102,7 @@ def test_bad_input_gives_one_line(command, trees, options):
 
 
 def test_edit_simplifies(command, trees, tmp_path):
-    status, _, err = command("edit", trees / "a.vtp", "--simplify", 1, "--function", "path", "-o", tmp_path / "s.vtp")
+    status, _, err = command("edit", trees / "a.vtp", "--simplify", 1, "-o", tmp_path / "s.vtp")
     assert status == 0 and "persistence under 1 mm in path distance" in err
     assert treeviewer.read(tmp_path / "s.vtp").lengths.tolist() == [30, 40, 15]
     assert command("edit", trees / "a.vtp", "--function", "path", "-o", tmp_path / "t.vtp")[0] == 2

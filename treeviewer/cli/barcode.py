@@ -12,8 +12,7 @@ from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
 from treeviewer.cli.reporting import note, note_left_out, progress_bar
 from treeviewer.cli.saving import check_table_name
 from treeviewer.cli.settings import settings_from
-from treeviewer.engine.persistence.functions import FUNCTIONS, LOOPS, function_named
-from treeviewer.model.errors import TreeviewerError
+from treeviewer.engine.persistence.functions import FUNCTIONS, LOOPS, refusal
 
 if TYPE_CHECKING:
     from treeviewer.model.tree import Tree
@@ -37,6 +36,7 @@ _FUNCTIONS = "\n".join(f"{name:<11} {meaning}" for name, meaning in _MEANINGS.it
 @click.option("--all", "everything", is_flag=True, help="Include stray pieces and excluded trees.")
 @click.option("--raw", is_flag=True, help="Take the trees as read: keep spurs, and do not align.")
 @click.option("--no-align", is_flag=True, help="Measure height in each tree's own frame, not in the first one's.")
+@click.option("--standard-inlet", is_flag=True, help="Count the trachea or inlet as 'distances' does, not as scanned.")
 @AS_JSON
 @FIGURE
 @reads
@@ -50,6 +50,7 @@ def barcode(
     everything: bool,
     raw: bool,
     no_align: bool,
+    standard_inlet: bool,
     as_json: bool,
     figure: Path | None,
     opener: Opener,
@@ -57,6 +58,7 @@ def barcode(
     """Write a row for each bar: tree, birth, death. A bar is born at a tip and dies at a fork or the root."""
     import json
 
+    from treeviewer.engine.spaces.inlet import inlet
     from treeviewer.formats.tables.writing import rows_text, write_rows
     from treeviewer.render.plots.export import check_figure, save_plot
     from treeviewer.study.persistence.barcodes import prepared_for_barcodes
@@ -73,12 +75,16 @@ def barcode(
     trees = _having(chosen, function)
     if not trees and (failures or chosen):
         sys.exit(1)
-    settings = settings_from(study.settings, raw, keep_spurs=False, whole_inlet=False, no_align=no_align)
+    settings = settings_from(
+        study.settings, raw, keep_spurs=False, whole_inlet=True, no_align=no_align, standard_inlet=standard_inlet
+    )
     with progress_bar("Preparing") as progress:
         prepared = prepared_for_barcodes(trees, function, settings, progress)
     result = _result(prepared, function, oldest)
     if pruned := sum(old.is_tip.sum() > new.is_tip.sum() for old, new in zip(trees, prepared, strict=True)):
         note(f"Dropped spurs from {pruned:,} of {len(trees):,} trees; --raw keeps them.")
+    if any(inlet(tree).any() for tree in prepared):
+        note("The inlet counts at a standard length.")
     if result.account:
         note(result.account)
     if output:
@@ -115,13 +121,7 @@ def _chosen(study: "Study", names: tuple[str, ...], everything: bool) -> list["T
 
 def _having(trees: list["Tree"], function: str) -> list["Tree"]:
     """Each tree that lacks the function gets a line; if all do, the first speaks for them."""
-    kept, refusals = [], []
-    for tree in trees:
-        try:
-            function_named("path" if function == LOOPS else function, tree)
-            kept.append(tree)
-        except TreeviewerError as error:
-            refusals.append(error)
-    for refusal in refusals if kept else refusals[:1]:
-        note(refusal)
-    return kept
+    reasons = [refusal(tree, function) for tree in trees]
+    for reason in reasons[:1] if all(reasons) else filter(None, reasons):
+        note(reason)
+    return [tree for tree, reason in zip(trees, reasons, strict=True) if not reason]

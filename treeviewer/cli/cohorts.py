@@ -1,7 +1,7 @@
 """How a command of cohort statistics gets its cohort."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -17,13 +17,17 @@ from treeviewer.render.movie import movie_format
 
 if TYPE_CHECKING:
     from treeviewer.study.cohort import Cohort
-    from treeviewer.study.distance_results import DistanceResult
-    from treeviewer.study.groups import Comparison
 
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 FIGURE = click.option("--figure", type=PATH, help="Draw the plots as .png, .pdf or .svg.")
 ADJUST = click.option("--adjust", multiple=True, metavar="COLUMN", help="A covariate to adjust for; may be repeated.")
 SEED = click.option("--seed", type=click.IntRange(0), default=0, help="Of the random numbers.")
+
+
+class Reportable(Protocol):
+    def record(self) -> Mapping[str, object]: ...
+
+    def rows(self) -> Iterable[Iterable[object]]: ...
 
 
 class OpenCohort(Protocol):
@@ -80,7 +84,7 @@ def _checked_targets(
     return [target for _, target in checks if target]
 
 
-def report(result: "DistanceResult | Comparison", lines: Iterable[str], as_json: bool, table: Path | None) -> None:
+def report(result: Reportable, lines: Iterable[str], as_json: bool, table: Path | None) -> None:
     """Print the result, in these lines or as JSON, and save its table."""
     import json
 

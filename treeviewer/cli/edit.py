@@ -73,7 +73,7 @@ class _Edits(NamedTuple):
             shorter_than=self.prune_length,
         )
         if self.simplify is not None:
-            function = self.function or "radial"
+            function = self.function or "path"
             # Whether an attribute falls is settled once for all the trees, as in their barcodes.
             falls = any(bars.falls for bars in barcodes([study[key].tree for key in keys], function))
             study = study.edited(keys, simplify, self.simplify, function, falls=falls)
@@ -107,7 +107,7 @@ def _parse_point(context: click.Context, option: click.Parameter, text: str | No
 @click.option("--prune-radius", type=float, metavar="R", help="Prune subtrees that are thinner throughout.")
 @click.option("--prune-length", type=float, metavar="L", help="Prune terminal branches that are shorter.")
 @click.option("--simplify", type=float, metavar="T", help="Prune the pieces whose bars persist less than this.")
-@click.option("--function", metavar="NAME", help="Of those bars, as in 'treeviewer barcode'.  [default: radial]")
+@click.option("--function", metavar="NAME", help="Of those bars, as in 'treeviewer barcode'.  [default: path]")
 @click.option("--swap-space", is_flag=True, help="Swap RAS and LPS.")
 @click.option("--mirror", is_flag=True, help="Swap left and right.")
 @click.option("--rename", metavar="NAME", help="Give the tree another name.")

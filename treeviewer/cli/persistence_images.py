@@ -50,7 +50,7 @@ def persistence_images(
     wait_for_kernels()
     with progress_bar("Making the images") as progress:
         result = images_of(cohort, by=by or usual_column(cohort), progress=progress, **options)
-    report(result, [result.sentence, result.account], as_json, output)  # type: ignore[arg-type]
+    report(result, [result.sentence, result.account], as_json, output)
     if vectors:
         write_rows(result.vector_rows(), vectors)
     if figure:

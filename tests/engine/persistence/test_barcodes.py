@@ -14,6 +14,7 @@ from treeviewer.engine.persistence.functions import functions_of
 from treeviewer.engine.persistence.simplifying import kept_bars, removed_branches, simplify
 from treeviewer.model.editing import split
 from treeviewer.model.topology import sum_above
+from treeviewer.study.persistence.barcodes import long_loss_advice, loss_in_words
 
 FORK = Tree.from_vectors([-1, 0, 0], [(0, 3), (4, 0), (0, 1)])
 
@@ -181,7 +182,7 @@ def test_stability(function):
         longest = sum_above(tree.parents, np.ones(len(tree))).max()  # in branches
         bound = reach * {"path": 2 * longest, "radius": 1}.get(function, 2)
         shares.append(bottleneck(barcode(tree, function), barcode(other, function)) / bound)
-    assert max(shares) <= 1 + 1e-9
+    assert 0.3 < max(shares) <= 1 + 1e-9
 
 
 def test_no_smaller_constants_would_do():
@@ -210,10 +211,20 @@ def test_simplifying_leaves_the_kept_bars_as_they_were(function):
     assert spared or function == "path"  # along the path, no bar outlasts the one that it hangs from
 
 
+def test_a_long_vessel_that_circles_the_root_goes_only_on_request_and_with_notice():
+    tree = Tree.from_vectors([-1, 0, 0, 2, 2], [(0, 50), (50, -49), (0, 10), (0, 40), (1, 0)])
+    assert simplify(tree, 6).lengths.sum() == pytest.approx(tree.lengths.sum() - 1)
+    assert "longest piece was 70.01 mm long" in simplify(tree, 6, "radial").repairs[0]
+    for function, advised in ("radial", True), ("path", False):
+        kept = kept_bars(bars := barcode(tree, function), 6)
+        assert bool(long_loss_advice([tree], [bars], [kept])) == advised
+    assert loss_in_words("the", tree, bars, kept) == "1 of the pieces (1% of the length, up to 1 mm long)"
+
+
 def test_simplifying_is_recorded_with_its_place():
-    simple = simplify(FORK, 2)
+    simple = simplify(FORK, 2, "radial")
     assert len(simple) == 1 and simple.repairs == (
-        "Pruned 1 branch (1 mm) of persistence under 2 mm in radial distance.",
+        "Pruned 1 branch (1 mm) of persistence under 2 mm in radial distance. The longest piece was 1 mm long.",
     )
     assert simple.repairs[0].places.tolist() == [[0, 3, 0]]
     assert simplify(FORK, 1) is FORK

@@ -13,8 +13,11 @@ from tests.trees import moved
 from treeviewer import Tree, TreeviewerError
 from treeviewer.engine.persistence import spaces
 from treeviewer.engine.persistence.barcodes import barcode
-from treeviewer.engine.spaces.metrics import METRICS
+from treeviewer.engine.spaces.inlet import inlet, marked
+from treeviewer.engine.spaces.metrics import METRICS, space
 from treeviewer.engine.statistics import fingerprints
+from treeviewer.runtime.result_cache import ResultCache
+from treeviewer.study.persistence.in_view import diagrams_of
 
 OF_BARCODES = [name for name, metric in METRICS.items() if not metric.has_geodesic and "loops" not in name]
 
@@ -53,6 +56,40 @@ def test_a_shorter_scan_of_the_trachea_is_the_same_tree(metric):
     scans = [tree, cut(tree, 30)]
     assert treeviewer.distance(*treeviewer.prepare(scans, align=False), metric=metric) < 1e-6
     assert treeviewer.distance(*treeviewer.prepare(scans, align=False, standard_inlet=False), metric=metric) > 1e-3
+
+
+def test_the_distance_of_prepared_trees_is_that_of_their_barcodes():
+    trees = treeviewer.prepare([person(0), person(1)], align=False)
+    assert all(inlet(tree).any() for tree in trees)
+    for name, order in ("wasserstein", 1), ("bottleneck", np.inf):
+        assert treeviewer.distance(*trees, metric=name) == treeviewer.match(*map(barcode, trees), order).distance
+
+
+def hook(radius):
+    """A long inlet, a twig, and a branch that curls back."""
+    turn = np.linspace(0, 5.5, 40)
+    curl = radius * np.column_stack([np.sin(turn), 0 * turn, np.cos(turn) - 1])
+    return marked(
+        Tree.from_curves([-1, 0, 0], [np.array([(0, 0, 30.0), (0, 0, 0)]), curl, np.array([(0, 0, 0), (0, 5.0, 0)])])
+    )
+
+
+def test_the_loop_distance_of_a_pair_in_view_is_the_metrics():
+    trees = [hook(10), hook(14)]
+    *_, shown = diagrams_of(trees, "loops", "wasserstein")
+    assert shown.matching.distance == treeviewer.distance(*trees, metric="wasserstein-loops") > 0
+
+
+def test_loops_are_found_once_for_all_runs(monkeypatch):
+    def apart(metric, cache=True):
+        with ResultCache(cache) as results:
+            return space(metric, results).distance(hook(10), Tree.from_vectors([-1], [(0, 0, 1)]))
+
+    first = apart("bottleneck-loops")
+    monkeypatch.setattr("treeviewer.engine.persistence.loops.loops", None)
+    assert apart("wasserstein-loops") >= apart("bottleneck-loops") == first > 0
+    with pytest.raises(TypeError):
+        apart("bottleneck-loops", cache=False)
 
 
 def test_a_matrix_makes_each_barcode_once_and_keeps_no_tree(monkeypatch):

@@ -7,6 +7,7 @@ import numpy as np
 
 from treeviewer.engine.persistence.functions import Function, function_named
 from treeviewer.engine.persistence.values import Values, values_of
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.topology import sum_above, sum_below
@@ -43,12 +44,14 @@ def barcode(tree: Tree, function: str = "radial", *, falls: bool | None = None) 
     the function `falls`, at the least. Radius does, and so does an attribute that is less at the tips than at the root.
 
     `function` is radial, path, height, descent, x, y, z, radius, generation or the name of a numeric attribute.
+    An inlet that `prepare` has marked counts at its standard length, as in the distances between barcodes.
     """
     return barcodes([tree], function, falls=falls)[0]
 
 
 def barcodes(trees: Sequence[Tree], function: str = "radial", *, falls: bool | None = None) -> list[Barcode]:
     """Barcodes that can be compared: whether an attribute falls is decided once for all the trees."""
+    trees = [with_standard_inlet(tree) for tree in trees]
     functions = [function_named(function, tree) for tree in trees]
     values = [values_of(tree, own) for tree, own in zip(trees, functions, strict=True)]
     if falls is None:

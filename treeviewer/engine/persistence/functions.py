@@ -79,12 +79,27 @@ def function_named(name: str, tree: "Tree") -> Function:
     for own in name, *alike:
         if function := _found(own, tree):
             return function
+    if name == LOOPS:
+        raise TreeviewerError("Loops are no pieces of a tree, so they cannot be used here; choose path or radial.")
     lack = f"no numeric attribute {name!r}"
     if name in FUNCTIONS:
         needs = FUNCTIONS[name].needs
         lack = f"no {'z coordinate' if needs == 'three dimensions' else needs}"
     choices = shortened([function.name for function in functions_of([tree])], 16)
     raise TreeviewerError(f"{tree.name} has {lack}. It has barcodes of {choices}.")
+
+
+def refusal(tree: "Tree", name: str) -> str:
+    """Why the tree has no diagram of this function, or of loops; empty if it has."""
+    if name == LOOPS:
+        return (
+            "" if tree.dimension and tree.lengths.any() else f"{tree.name} has no length, so it has no loops to find."
+        )
+    try:
+        function_named(name, tree)
+    except TreeviewerError as error:
+        return str(error)
+    return ""
 
 
 def _found(name: str, tree: "Tree") -> Function | None:

@@ -16,6 +16,7 @@ from scipy.spatial import KDTree
 
 from treeviewer.engine.persistence.loops_rips import lengths_of, rips_loops
 from treeviewer.engine.persistence.loops_sample import Sample, least_spacing, sample, spread_out
+from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
@@ -100,8 +101,12 @@ class Loops(Diagram):
 
 
 def loops(tree: Tree, *, spacing: float | None = None, progress: Progress = unwatched) -> Loops:
-    """The loops of points that lie `spacing` apart along the centreline, which may be down to half the default."""
+    """The loops of points that lie `spacing` apart along the centreline, which may be down to half the default.
+
+    An inlet that `prepare` has marked counts at its standard length, as in the distances between loops.
+    """
     default, widest = _survey(tree, progress)
+    tree = with_standard_inlet(tree)
     if spacing is None:
         spacing = default
     elif not default / _MOST_REFINING <= spacing < np.inf:
@@ -124,11 +129,12 @@ def _survey(tree: Tree, progress: Progress) -> tuple[float, float]:
     """
     if tree in _surveyed:
         return _surveyed[tree]
-    spacing = least_spacing(tree)
-    landmarks = spread_out(sample(tree, spacing).points, _LANDMARKS)
+    counted = with_standard_inlet(tree)
+    spacing = least_spacing(counted)
+    landmarks = spread_out(sample(counted, spacing).points, _LANDMARKS)
     widest = float(rips_loops(landmarks, 0.0, progress).deaths.max(initial=0))
     while True:
-        search = KDTree(sample(tree, spacing).points)
+        search = KDTree(sample(counted, spacing).points)
         if (excess := search.count_neighbors(search, widest) / search.n / _CROWD) <= 1:
             return _surveyed.setdefault(tree, (spacing, widest))
         spacing *= _COARSENING ** np.ceil(np.log(excess) / np.log(_COARSENING) / 2).item()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from treeviewer.engine.persistence.functions import LOOPS, refusal
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.curves import stations
 from treeviewer.model.errors import TreeviewerError
@@ -33,8 +34,8 @@ class Sample:
 
 def least_spacing(tree: Tree) -> float:
     """About the least that gives no more than `POINTS` points."""
-    if not tree.lengths.any():
-        raise TreeviewerError(f"{tree.name} has no length, so it has no loops to find.")
+    if reason := refusal(tree, LOOPS):
+        raise TreeviewerError(reason)
     spacing = float(tree.lengths.sum() / (POINTS - 1))
     while _Steps(tree, spacing).count > POINTS:
         spacing *= _COARSENING

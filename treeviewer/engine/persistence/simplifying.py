@@ -8,8 +8,9 @@ from treeviewer.engine.persistence.barcodes import Barcode, barcode
 from treeviewer.model.arrays import Flags
 from treeviewer.model.edits.pruning import without
 from treeviewer.model.errors import TreeviewerError
-from treeviewer.model.topology import sum_below
+from treeviewer.model.topology import sum_above, sum_below
 from treeviewer.model.tree import Tree
+from treeviewer.model.wording import measured
 
 
 def kept_bars(bars: Barcode, threshold: float) -> Flags:
@@ -30,10 +31,11 @@ def removed_branches(bars: Barcode, threshold: float) -> Flags:
     return ~kept_bars(bars, threshold)[bars.bar_of_branch]
 
 
-def simplify(tree: Tree, threshold: float, function: str = "radial", *, falls: bool | None = None) -> Tree:
+def simplify(tree: Tree, threshold: float, function: str = "path", *, falls: bool | None = None) -> Tree:
     """Remove the pieces whose bars are shorter than the threshold, unless a longer bar hangs from them.
 
-    The bars that stay are unchanged, except those of generation, which counts the forks that are left.
+    A bar of path is as long as its piece, so only short twigs go. Under another function a long vessel can have a
+    short bar. The bars that stay are unchanged, except those of generation, which counts the forks that are left.
     """
     bars = barcode(tree, function, falls=falls)
     return without_pieces(tree, removed_branches(bars, threshold), bars, threshold)
@@ -43,6 +45,13 @@ def without_pieces(tree: Tree, gone: Flags, bars: Barcode, threshold: float) -> 
     """The tree less these branches, recorded as a simplification. The bars may be those of a prepared copy."""
     limit = f"{threshold:g} {bars.unit}".strip()
     sentence = f"Pruned {{}} of persistence under {limit} in {bars.function.words}."
+    if bars.function.name != "path" and tree.dimension:
+        sentence += f" The longest piece was {measured(longest_piece(tree, gone), tree.frame.unit)} long."
     # Two branches that are joined keep one value of an attribute, which would move the bars.
     by_branch = bars.function.needs == "an attribute" and bars.function.name in tree.attributes
     return without(tree, gone, sentence, join=not by_branch)
+
+
+def longest_piece(tree: Tree, gone: Flags) -> float:
+    """The longest way from a tip up to what stays."""
+    return float(sum_above(tree.parents, tree.lengths * gone).max())

@@ -2,14 +2,17 @@
 
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from treeviewer.engine.persistence.barcodes import barcode
 from treeviewer.engine.persistence.functions import FUNCTIONS
 from treeviewer.engine.persistence.matching import check_size, match, matching_method
-from treeviewer.engine.spaces.inlet import with_standard_inlet
+from treeviewer.engine.statistics.fingerprints import cache_key, fingerprint, metric_version
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.runtime.memo import Memo
+from treeviewer.runtime.result_cache import ResultCache
 
 _DIAGRAMS: WeakKeyDictionary[Tree, Memo] = WeakKeyDictionary()
 
@@ -35,7 +38,7 @@ class DiagramSpace:
     def _diagram(self, tree: Tree, progress: Progress) -> Diagram:
         """Made once for each tree."""
         memo = _DIAGRAMS.get(tree) or _DIAGRAMS.setdefault(tree, Memo())
-        diagram = memo(self._function, lambda: self._made(with_standard_inlet(tree), progress), progress)
+        diagram = memo(self._function, lambda: self._made(tree, progress), progress)
         check_size(diagram, f"That of {tree.name}")
         return diagram
 
@@ -46,6 +49,14 @@ class DiagramSpace:
 class LoopSpace(DiagramSpace):
     """Each tree is sampled at its own spacing, so that a distance depends on its two trees alone."""
 
+    def __init__(self, function: str, order: float, results: ResultCache | None = None) -> None:
+        super().__init__(function, order)
+        self._results = results or ResultCache(enabled=False)
+
+    def with_cache(self, results: ResultCache) -> "LoopSpace":
+        """Finding a tree's loops takes far longer than a row of distances."""
+        return LoopSpace(self._function, self._order, results)
+
     @property
     def _subject(self) -> str:
         return (
@@ -54,7 +65,12 @@ class LoopSpace(DiagramSpace):
         )
 
     def _made(self, tree: Tree, progress: Progress) -> Diagram:
-        from treeviewer.engine.persistence.loops import loops  # loads scipy
+        key = cache_key("diagram", metric_version("wasserstein-loops"), fingerprint(tree))  # for either order
+        # The count comes first, since two runs may each have added the same diagram.
+        if not len(record := np.frombuffer(self._results.read(key), "<f8")):
+            from treeviewer.engine.persistence.loops import loops  # loads scipy
 
-        found = loops(tree, progress=progress)
-        return Diagram(found.births, found.deaths)  # the rest would keep the tree alive
+            found = loops(tree, progress=progress)
+            record = np.concatenate([[len(found)], found.births, found.deaths], dtype="<f8")
+            self._results.append(key, record.tobytes())
+        return Diagram(*record[1 : 1 + 2 * int(record[0])].reshape(2, -1))

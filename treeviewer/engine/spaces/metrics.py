@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import cache
 from math import inf
 from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from treeviewer.model.errors import TreeviewerError
+
+if TYPE_CHECKING:
+    from treeviewer.runtime.result_cache import ResultCache
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,8 @@ class Metric:
     """Names an object with `distance(a, b, *, thorough, ordered, progress)`, and `geodesic` likewise if it has one.
 
     If it sees a branch as a vector, it also has `attributes(tree)`. A distance is in the trees' unit and grows with
-    their size. If it has no geodesic, it has a `method`, as text for a paper.
+    their size. If it has no geodesic, it has a `method`, as text for a paper. If it is slow to describe a tree, it
+    has `with_cache(results)`.
     """
     needs_radii: bool = False
     has_geodesic: bool = True
@@ -69,8 +73,14 @@ def metric_named(name: str) -> Metric:
     return METRICS[name]
 
 
+def space(metric: str, results: "ResultCache | None" = None) -> Any:
+    """With `results`, it may keep there what it makes once for each tree."""
+    own = _loaded(metric)
+    return own.with_cache(results) if results and hasattr(own, "with_cache") else own
+
+
 @cache
-def space(metric: str) -> Any:
+def _loaded(metric: str) -> Any:
     entry = metric_named(metric)
     named = resolve_name(entry.space)
     return named(*entry.arguments) if entry.arguments else named

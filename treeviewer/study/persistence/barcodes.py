@@ -8,15 +8,17 @@ import numpy as np
 
 from treeviewer.engine.persistence.barcodes import Barcode, barcodes
 from treeviewer.engine.persistence.functions import LOOPS, Function, function_named
-from treeviewer.engine.persistence.simplifying import kept_bars
+from treeviewer.engine.persistence.simplifying import longest_piece
 from treeviewer.formats.tables.writing import column_rows
-from treeviewer.model.arrays import Column
+from treeviewer.model.arrays import Column, Flags
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured, some
 from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.study.pair import Settings
+
+_FAR_LONGER = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,17 +135,23 @@ def prepared_for_barcodes(
     return list(prepared.values())
 
 
-def simplified_sentence(tree: Tree, bars: Barcode, threshold: float) -> str:
-    """What simplifying at this threshold would do."""
-    kept, limit = kept_bars(bars, threshold), _amount(threshold, bars.unit)
-    gone = ~kept[bars.bar_of_branch]
-    if not gone.any():
-        return f"A threshold of {limit} keeps all of {tree.name}."
-    share = f", {tree.lengths[gone].sum() / total:.0%} of its length" if (total := tree.lengths.sum()) else ""
-    sentence = f"A threshold of {limit} removes {(~kept).sum():,} of the {len(bars):,} bars of {tree.name}{share}."
-    if (bars.persistences >= threshold).any() and (short := int((kept & (bars.persistences < threshold)).sum())):
-        return f"{sentence} It spares {counted(short, 'short bar')} that longer ones hang from."
-    return sentence
+def loss_in_words(owner: str, tree: Tree, bars: Barcode, kept: Flags) -> str:
+    """What goes if only these bars are kept. `owner` is "the", or a name with its possessive."""
+    gone, pieces = ~kept[bars.bar_of_branch], f"{(~kept).sum():,} of {owner} pieces"
+    if not (total := tree.lengths.sum()):
+        return pieces
+    longest = measured(longest_piece(tree, gone), tree.frame.unit)
+    return f"{pieces} ({tree.lengths[gone].sum() / total:.0%} of the length, up to {longest} long)"
+
+
+def long_loss_advice(trees: Sequence[Tree], bars: Sequence[Barcode], kept: Sequence[Flags]) -> str:
+    """Empty unless a piece would go that is far longer than any bar that goes, and so is no twig."""
+    for tree, own, stay in zip(trees, bars, kept, strict=True):
+        of_position = own.function.needs in ("coordinates", "three dimensions")
+        longest_bar = own.persistences[~stay].max(initial=0)
+        if of_position and longest_piece(tree, ~stay[own.bar_of_branch]) > _FAR_LONGER * longest_bar:
+            return "Path distance would spare long pieces."
+    return ""
 
 
 def _amount(value: float, unit: str) -> str:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviewer.engine.persistence.functions import LOOPS, function_named
+from treeviewer.engine.persistence.functions import LOOPS, refusal
 from treeviewer.engine.persistence.images import PIXELS, check_pixels, grid_for, persistence_image
 from treeviewer.engine.persistence.images_testing import pixel_slopes, pixel_tests
-from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
-from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort, Trees
 from treeviewer.study.groups.calls import PERMUTATIONS, check_shuffles, is_quantity
 from treeviewer.study.groups.given import Values, cohort_with
@@ -90,23 +88,13 @@ def _question(
 
 def _having(cohort: Cohort, function: str) -> Cohort:
     """Those that have the function. If none has, the first one says what it does have."""
-    refusals = [_refusal(entry.tree, function) for entry in cohort.entries]
+    refusals = [refusal(entry.tree, function) for entry in cohort.entries]
     if all(refusals):
         raise TreeviewerError(refusals[0])
     lack = "length" if function == LOOPS else function
-    return cohort.part((place for place, refusal in enumerate(refusals) if not refusal), f"no {lack}")
-
-
-def _refusal(tree: Tree, function: str) -> str:
-    if function == LOOPS:
-        return "" if tree.lengths.any() else f"{tree.name} has no length, so it has no loops to find."
-    try:
-        function_named(function, tree)
-    except TreeviewerError as error:
-        return str(error)
-    return ""
+    return cohort.part((place for place, reason in enumerate(refusals) if not reason), f"no {lack}")
 
 
 def _source(cohort: Cohort, function: str, progress: Progress) -> Source:
-    trees = [with_standard_inlet(tree) for tree in cohort.prepared(progress)]
+    trees = cohort.prepared(progress)
     return tree_loops(trees, progress) if function == LOOPS else tree_barcodes(trees, function)

@@ -10,7 +10,7 @@ from treeviewer.engine.persistence.barcodes import Barcode
 from treeviewer.engine.persistence.functions import LOOPS
 from treeviewer.engine.persistence.matching import Matching, match, matching_method
 from treeviewer.engine.persistence.simplifying import removed_branches, without_pieces
-from treeviewer.engine.spaces.inlet import with_standard_inlet
+from treeviewer.engine.spaces.inlet import inlet
 from treeviewer.model.arrays import Ints
 from treeviewer.model.edits.unprepared import stored_branches
 from treeviewer.model.errors import TreeviewerError
@@ -26,21 +26,20 @@ from treeviewer.study.persistence.loops import TreeLoops, tree_loops
 class Distance:
     title: str
     order: float
-    plainly: str
-    """What turning one diagram into the other takes, with a {} for the distance."""
+    total: str
+    """What it is of the moves."""
 
 
 DISTANCES = {
-    "wasserstein": Distance("Wasserstein", 1, "{} in all"),
-    "wasserstein-2": Distance("2-Wasserstein", 2, "{} as a root sum of squares"),
-    "bottleneck": Distance("bottleneck", inf, "no move over {}"),
+    "wasserstein": Distance("Wasserstein", 1, "sum"),
+    "wasserstein-2": Distance("2-Wasserstein", 2, "root sum of squares"),
+    "bottleneck": Distance("bottleneck", inf, "longest"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Diagrams:
     trees: tuple[Tree, ...]
-    """As they were given. Those that were measured have the same branches."""
     found: TreeBarcodes | TreeLoops
     distance: Distance
     matching: Matching | None = None
@@ -48,30 +47,34 @@ class Diagrams:
     """Why a pair has no matching."""
 
     def sentence(self, *, bars: bool = False) -> str:
-        """About the diagram, or else the barcode."""
-        found, part = self.found, "bar" if bars else "point"
-        if isinstance(found, TreeLoops):
-            noun, lasting = "loop", "Long bars" if bars else "Points far from the diagonal"
-            what = (
-                f"Each {part} is a place where branches nearly form a ring: born at the width of its gap, it dies at "
-                f"about the width of the ring. {lasting} are wide and well closed."
+        """The result, and then how to read the diagram, or else the barcode."""
+        part, brief = ("bar", "have short bars") if bars else ("point", "lie near the diagonal")
+        if isinstance(self.found, TreeLoops):
+            owners = ("A's", "B's") if len(self.trees) > 1 else ("these",)
+            counts = (f"{own.certain.sum():,} of {owner}" for own, owner in zip(self.found.bars, owners, strict=True))
+            certain = f" Too long-lived to be due to the sampling: {' and '.join(counts)}." * any(self.found.bars)
+            return (
+                f"{self._result('loop')}{certain} Each {part} is a place where branches nearly form a ring, born at "
+                "the width of its gap and dying at about its own width."
             )
-        else:
-            noun, lasting = "piece", "the longer its bar" if bars else "the farther it lies from the diagonal"
-            what = (
-                f"Each {part} is a piece of the tree, born at a tip and dying at the fork where it joins a more "
-                f"prominent one. The more its {found.function.words} changes on the way, {lasting}."
-            )
-        if len(found.bars) == 1:
-            spans = found.bars[0].persistences
-            which = "of which the most prominent" if len(spans) > 1 else "which"
-            most = f", {which} spans {self._amount(spans.max(initial=0))}"
-            return f"{what} This tree has {counted(len(spans), noun) + most if len(spans) else 'none'}."
-        counts = f"A has {counted(len(found.bars[0]), noun)} and B {len(found.bars[1]):,}"
+        return (
+            f"{self._result('piece')} Each {part} is a piece, from its tip (birth) to the fork where it joins a more "
+            f"prominent one (death). Twigs {brief}."
+        )
+
+    def _result(self, noun: str) -> str:
+        first, *others = self.found.bars
+        if not others:
+            which = "of which the most prominent" if len(first) > 1 else "which"
+            most = f", {which} spans {self._amount(first.persistences.max(initial=0))}"
+            return f"This tree has {counted(len(first), noun) + most if len(first) else f'no {noun}s'}."
+        counts = f"A has {counted(len(first), noun)} and B has {len(others[0]):,}."
         if not self.matching:
-            return f"{what} {counts}."
-        moves = self.distance.plainly.format(self._amount(self.matching.distance))
-        return f"{what} {counts}; turning A's into B's takes {moves} (the {self.distance.title} distance)."
+            return counts
+        return (
+            f"{counts} Their {self.distance.title} distance is {self._amount(self.matching.distance)}: "
+            f"the {self.distance.total} of the moves that match their points."
+        )
 
     @property
     def account(self) -> str:
@@ -79,7 +82,7 @@ class Diagrams:
 
     @property
     def inlet_note(self) -> str:
-        return "The inlet counts at a standard length." * (tuple(self.found.trees) != self.trees)
+        return "The inlet counts at a standard length." * any(inlet(tree).any() for tree in self.trees)
 
     @property
     def method(self) -> str:
@@ -113,15 +116,8 @@ class Diagrams:
 def diagrams_of(
     trees: Sequence[Tree], function: str, distance: str, progress: Progress = unwatched
 ) -> Iterator[Diagrams]:
-    """Of one tree or two. A pair's come again with their matching, which can take much longer.
-
-    In a barcode, an inlet that preparation has marked counts as it does in the metrics.
-    """
-    found = (
-        tree_loops(trees, progress)
-        if function == LOOPS
-        else tree_barcodes([*map(with_standard_inlet, trees)], function)
-    )
+    """Of one tree or two, just as the metrics see them. A pair's come again with their matching, which is slower."""
+    found = tree_loops(trees, progress, one_spacing=False) if function == LOOPS else tree_barcodes(trees, function)
     for loops in found.bars if isinstance(found, TreeLoops) else ():
         loops.places  # noqa: B018  (found now, so that pointing at one does not wait)
     first = Diagrams(tuple(trees), found, DISTANCES[distance])

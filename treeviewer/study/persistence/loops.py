@@ -33,7 +33,7 @@ def loops_of(trees: Sequence[Tree], progress: Progress = unwatched) -> list[Loop
     return _remembered(tuple(trees), compute, progress)
 
 
-def loops_sentence(found: Loops) -> str:
+def _sentence(found: Loops) -> str:
     name, unit, certain = found.tree.name, found.tree.frame.unit, int(found.certain.sum())
     if not len(found):
         return f"{name} has no loops at a spacing of {found.spacing:.2g} {unit}."
@@ -44,7 +44,7 @@ def loops_sentence(found: Loops) -> str:
     )
 
 
-def loops_method(found: Sequence[Loops]) -> str:
+def _method(found: Sequence[Loops]) -> str:
     spacing = " or ".join(dict.fromkeys(f"{own.spacing:.3g} {own.tree.frame.unit}" for own in found))
     thinned = sum(own.sample.thinned for own in found)
     bushy = f"In {counted(thinned, 'bushy tree')}, a finer sample was thinned to cover the centreline as closely. "
@@ -77,7 +77,7 @@ class TreeLoops:
     @property
     def sentence(self) -> str:
         if len(self.bars) == 1:
-            return loops_sentence(self.bars[0])
+            return _sentence(self.bars[0])
         counts = [len(own) for own in self.bars]
         return f"{len(counts):,} trees have {counted(sum(counts), 'loop')}: {min(counts):,} to {max(counts):,} a tree."
 
@@ -92,7 +92,7 @@ class TreeLoops:
 
     @property
     def method(self) -> str:
-        return loops_method(self.bars)
+        return _method(self.bars)
 
     def rows(self, details: bool = False) -> list[list[object]]:
         """Headings, then each tree's loops, the longest-lived first. `details` say where each is."""
@@ -116,11 +116,15 @@ class TreeLoops:
         return {"function": LOOPS, "exact": False, **words, "trees": trees}
 
 
-def tree_loops(trees: Sequence[Tree], progress: Progress = unwatched) -> TreeLoops:
-    """Of the trees as they are given."""
+def tree_loops(trees: Sequence[Tree], progress: Progress = unwatched, *, one_spacing: bool = True) -> TreeLoops:
+    """Of the trees as they are given. Without `one_spacing` each has its own, as in the metrics."""
     if not trees:
         raise TreeviewerError("There is no tree to find loops in.")
-    return TreeLoops(trees, loops_of(trees, progress))
+    return TreeLoops(trees, loops_of(trees, progress) if one_spacing else in_parallel(_own_loops, trees, progress))
+
+
+def _own_loops(tree: Tree, progress: Progress) -> Loops:
+    return _remembered(tree, lambda: loops(tree, progress=progress), progress)
 
 
 def _shared(defaults: Floats) -> float:
