@@ -1,6 +1,6 @@
 """A tree's barcode of path distance, beside navis's persistence points of the same SWC file.
 
-Both start from a tree that is in memory and has nothing cached. Reading is timed apart, and so is the whole command.
+Both start from a tree that is in memory and has nothing cached. Then from the file, and as a whole command.
 """
 
 import pickle
@@ -57,11 +57,16 @@ def report(file, repeats):
     cold = milliseconds(navis.persistence_points, partial(navis.read_swc, file), repeats)
     warm = milliseconds(navis.persistence_points, lambda: neuron, repeats)
     reading = [milliseconds(read, lambda: file, repeats) for read in (treeviewer.read, navis.read_swc)]
+    from_file = [
+        milliseconds(lambda file: treeviewer.barcode(treeviewer.read(file), "path"), lambda: file, repeats),
+        milliseconds(lambda file: navis.persistence_points(navis.read_swc(file)), lambda: file, repeats),
+    ]
     print(
         f"{neuron.n_nodes:,} nodes, {len(ours):,} bars, equal within {gap:.1g}: "
         f"path {path:.2f} ms, radial {radial:.2f} ms; navis {cold:.2f} ms (ours is {path / cold:.3f} of it), "
         f"or {warm:.2f} ms with its caches full ({path / warm:.3f}); "
-        f"reading {reading[0]:.1f} ms, navis {reading[1]:.1f} ms"
+        f"reading {reading[0]:.1f} ms, navis {reading[1]:.1f} ms; "
+        f"file to barcode {from_file[0]:.1f} ms, navis {from_file[1]:.1f} ms ({from_file[0] / from_file[1]:.2f})"
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from treeviewer.formats.limits import FormatError
 from treeviewer.formats.tables.numbers import is_number
-from treeviewer.formats.tables.packed import BATCH, Packed
+from treeviewer.formats.tables.packed import BATCH, SPARE, Packed
 from treeviewer.model.arrays import Column, Flags, Ints
 from treeviewer.model.topology import concatenated_ranges, offsets_of
 
@@ -25,6 +25,8 @@ EMPTY = ' \t\n,;"\x1a\xa0\ufeff'
 """The characters that a line with nothing in it may have."""
 COMMENT_MARK = r"#(?!N/A|(DIV/0|VALUE|REF|NAME|NUM|NULL)[!?])"
 """A spreadsheet's error value, such as #DIV/0!, is a cell and not a comment."""
+_ZERO_SPACES = bytes(0 if code < 128 and chr(code).isspace() else code for code in range(256))
+_ZERO_BREAKS = bytes.maketrans(b"\n", b"\0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Rows:
     """n rows, which may differ in length."""
 
     cells: Packed
-    """Every cell as it was written, row after row, and then a blank one."""
+    """Every cell as it was written, those of a row together, and then a blank one."""
     starts: Ints
     widths: Ints
     lines: Ints
@@ -101,25 +103,58 @@ def split(lines: Sequence[str], separator: str) -> Rows:
     """The rows that have anything in them."""
     if max(map(len, lines)) > MAX_LINE:
         raise FormatError(f"it has a line of more than {MAX_LINE:,} characters, which is the limit.")
-    check_cells(0 if separator == SPACES else sum(map(str.count, lines, repeat(separator))))
-    firsts = [0]
+    plain = list(lines)
+    quoted = _take_quoted(plain, separator)
+    cells, bounds = _cut("\n".join(plain), separator)
+    starts, widths = bounds[:-1], np.diff(bounds)
+    starts[quoted.lines - 1], widths[quoted.lines - 1] = quoted.starts + len(cells.starts), quoted.widths
+    filled = np.fromiter(map(bool, map(str.strip, plain, repeat(EMPTY + separator))), bool, len(lines))
+    filled[quoted.lines - 1] = [bool(lines[line - 1].strip(EMPTY + separator)) for line in quoted.lines.tolist()]
+    rows = Rows(cells.followed_by(quoted.cells), starts, widths, np.arange(1, len(lines) + 1), separator)
+    return rows.only(filled)
+
+
+def _take_quoted(lines: list[str], separator: str) -> Rows:
+    """The rows with quotation marks, whose cells may hold separators and line breaks. Their lines are left empty."""
+    tops: list[int] = []
 
     def parsed() -> Iterator[list[str]]:
-        reader = _reader(lines, separator)
-        for row in reader:
-            if reader.line_num > firsts[-1] + 1:  # a cell has line breaks, or a stray quotation mark swallowed rows
-                own = (f"{line}\n" for line in lines[firsts[-1] : reader.line_num])
-                row = next(_reader(own, separator, strict=True))
-            firsts.append(reader.line_num)
-            yield row
+        for top in [index for index, line in enumerate(lines) if '"' in line]:
+            if lines[top]:
+                tops.append(top)
+                reader = _reader(map(lines.__getitem__, range(top, len(lines))), separator)
+                row, own = next(reader), slice(top, top + reader.line_num)
+                if reader.line_num > 1:  # a cell has line breaks, or a stray quotation mark swallowed rows
+                    row = next(_reader((f"{line}\n" for line in lines[own]), separator, strict=True))
+                lines[own] = [""] * reader.line_num
+                yield row
 
     try:
         rows = Rows.of(parsed(), separator)
     except csv.Error:
-        raise FormatError(f"line {firsts[-1] + 1} has a stray quotation mark, or a cell that never ends.") from None
-    filled = np.fromiter(map(len, map(str.strip, lines, repeat(EMPTY + separator))), np.int64, len(lines)) > 0
-    tops = np.array(firsts[:-1], np.int64)
-    return replace(rows, lines=tops + 1).only(filled[tops])
+        raise FormatError(f"line {tops[-1] + 1} has a stray quotation mark, or a cell that never ends.") from None
+    return replace(rows, lines=np.array(tops, np.int64) + 1)
+
+
+def _cut(text: str, separator: str) -> tuple[Packed, Ints]:
+    """The cells between separators and line ends, and (lines + 1,) the first cell of each line."""
+    text = f"\n{text}\n".replace("\0", "\ufffd")
+    if separator != SPACES:
+        text = re.sub(r"\0 +", "\0", re.sub(r"\n +", "\n", text.replace(separator, "\0")))
+    elif not text.isascii():
+        text = re.sub(r"[^\S\n ]", " ", text)
+    content = text.encode(errors="replace")
+    codes = np.frombuffer(
+        content.translate(_ZERO_SPACES if separator == SPACES else _ZERO_BREAKS) + bytes(SPARE), np.uint8
+    )
+    is_gap = codes[: len(content)] == 0
+    follows, ends = is_gap[:-1], is_gap[1:]
+    if separator == SPACES:
+        follows, ends = follows & ~ends, ends & ~follows
+    check_cells(int(np.count_nonzero(follows)))
+    starts = np.flatnonzero(follows) + 1
+    breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    return Packed(codes, starts, np.flatnonzero(ends) + 1 - starts), np.searchsorted(starts, breaks, "right")
 
 
 def separator_of(lines: Sequence[str]) -> str:

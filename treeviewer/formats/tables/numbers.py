@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.formats.limits import FormatError
+from treeviewer.formats.tables.decimals import plain_decimals
 from treeviewer.formats.tables.packed import BATCH, Packed
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 
 BLANKS = frozenset(("", "na", "n/a", "nan", "none", "null"))
 _NUMBER = re.compile(r"[-+\u2212]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
-_EXACT_DIGITS = 15
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(_EXACT_DIGITS + 3)])
 
 
 class Numbers(NamedTuple):
@@ -43,7 +42,7 @@ def numbers(cells: Column | Packed, *, decimal_comma: bool) -> Numbers:
     flat = cells.flat() if isinstance(cells, Packed) else Packed.of([cells.ravel().tolist()])
     values, marks = np.empty(len(flat.sizes)), np.empty(len(flat.sizes), np.uint8)
     for batch in (slice(first, first + BATCH) for first in range(0, len(values), BATCH)):
-        values[batch], marks[batch] = _short_decimals(flat[batch])
+        values[batch], marks[batch] = plain_decimals(flat[batch])
 
     others = np.isnan(values) & (flat.sizes > 0)
     texts = flat[others].texts()
@@ -52,27 +51,6 @@ def numbers(cells: Column | Packed, *, decimal_comma: bool) -> Numbers:
     values[faulty] = np.nan
     values[others], faulty[others] = _other_forms(texts, decimal_comma)
     return Numbers(values.reshape(shape), faulty.reshape(shape))
-
-
-def _short_decimals(cells: Packed) -> tuple[Floats, Column]:
-    """The value and the decimal mark of cells such as -12.5; NaN and 0 for any other.
-
-    Up to 15 digits and their power of ten are exact as floats, so their quotient is correctly rounded.
-    """
-    places = np.arange(np.clip(cells.sizes.max(), 1, _EXACT_DIGITS + 2))[:, None]
-    codes = cells.codes.take(cells.starts + places, mode="clip") * (places < cells.sizes)
-    digits = codes - np.uint8(ord("0"))
-    is_digit, is_mark = digits < 10, (codes == ord(".")) | (codes == ord(","))
-    values, decimals, past_mark = np.zeros(len(cells.sizes)), np.zeros_like(codes[0]), np.zeros_like(is_mark[0])
-    for digit, counts, marks in zip(digits * is_digit, is_digit, is_mark, strict=True):
-        values *= counts * np.uint8(9) + np.uint8(1)
-        values += digit
-        past_mark |= marks
-        decimals += past_mark & counts
-    count, negative = is_digit.sum(axis=0, dtype=np.uint8), codes[0] == ord("-")
-    fits = (count + past_mark + negative == cells.sizes) & (count > 0) & (count <= _EXACT_DIGITS)
-    values /= _POWERS_OF_TEN[decimals] * (1 - 2.0 * negative)
-    return np.where(fits, values, np.nan), (codes * is_mark).max(axis=0) * fits
 
 
 def _other_forms(texts: list[str], decimal_comma: bool) -> tuple[Floats, Flags]:

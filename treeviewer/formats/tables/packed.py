@@ -9,22 +9,24 @@ import numpy as np
 from treeviewer.model.arrays import Column, Flags, Ints
 from treeviewer.model.topology import concatenated_ranges
 
-BATCH = 16_384
+BATCH = 4096
 """So many cells are handled at a time, which keeps the work in the processor's cache."""
+SPARE = 24
+"""So many codes can be read from the start of any cell."""
 
 
 @dataclass(frozen=True, eq=False)
 class Packed:
     codes: Column
-    """UTF-8, with a zero after each cell."""
+    """UTF-8, with a zero after each cell and `SPARE` more at the end."""
     starts: Ints
     """Of any shape."""
     sizes: Ints
 
     @classmethod
     def of(cls, batches: Iterable[Sequence[str]]) -> Self:
-        codes = np.frombuffer(b"".join(_encoded(batch) for batch in batches if batch), np.uint8)
-        bounds = np.append(0, np.flatnonzero(codes == 0) + 1)
+        codes = np.frombuffer(b"".join([*(_encoded(batch) for batch in batches if batch), bytes(SPARE)]), np.uint8)
+        bounds = np.append(0, np.flatnonzero(codes[:-SPARE] == 0) + 1)
         return cls(codes, bounds[:-1], np.diff(bounds) - 1)
 
     def __getitem__(self, chosen: slice | Ints | Flags) -> Self:
@@ -32,6 +34,15 @@ class Packed:
 
     def flat(self) -> Self:
         return type(self)(self.codes, self.starts.ravel(), self.sizes.ravel())
+
+    def followed_by(self, other: Self) -> Self:
+        starts = np.append(self.starts, other.starts + len(self.codes))
+        return type(self)(np.append(self.codes, other.codes), starts, np.append(self.sizes, other.sizes))
+
+    def first_codes(self, count: int) -> Column:
+        """(count, n) From the start of each cell. What lies past its end is arbitrary."""
+        windows = np.ndarray(len(self.codes) - count + 1, f"V{count}", self.codes, strides=(1,))
+        return np.ascontiguousarray(windows[self.starts].view(np.uint8).reshape(-1, count).T)
 
     def texts(self) -> list[str]:
         """Row after row."""
