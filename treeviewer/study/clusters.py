@@ -11,6 +11,7 @@ from treeviewer.engine.embedding.isolation import (
     FEWEST_TO_JUDGE,
     LEAST_SCORE,
     LEAST_SHORTNESS,
+    TAIL_POWER,
     Outliers,
     outliers,
 )
@@ -55,7 +56,9 @@ class CohortOutliers(DistanceResult):
             "A tree's outlier score is its distance to the k-th nearest other subject "
             f"(k = {self.outliers.neighbour_count}), over the cohort's median of that distance; its duplicates and "
             f"its subject's other trees were passed over. It stands out if the score exceeds {LEAST_SCORE}, and its "
-            f"logarithm lies {DEVIATIONS} robust standard deviations (1.4826 MAD) above the median. A tree whose "
+            f"logarithm lies {DEVIATIONS} robust standard deviations (1.4826 MAD) above the median. The score "
+            f"must also exceed g^({TAIL_POWER} + ln n), where g is the median factor by which the distance grows as "
+            "the number of neighbours doubles (the lesser of those up to k and beyond it). A tree whose "
             f"total length lies as far below the median, and {LEAST_SHORTNESS} times below it or more, stands out "
             "too, and is scored by that ratio."
         )
@@ -175,7 +178,7 @@ def outliers_of(cohort: Trees, progress: Progress = unwatched) -> CohortOutliers
     persons = tuple(cohort.persons)
 
     def compute() -> Outliers:
-        return outliers(cohort_distances(cohort, progress), persons=persons, trees=cohort.prepared(progress))
+        return outliers(cohort_distances(cohort, progress), persons=persons, trees=cohort.compared(progress))
 
     return CohortOutliers(cohort, cohort.remembered(("outliers", persons), compute, progress))
 

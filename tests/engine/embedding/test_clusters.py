@@ -142,3 +142,18 @@ def test_a_stump_stands_out_though_its_distances_are_usual():
     found = outliers(1 - np.eye(12), trees=trees)
     assert np.flatnonzero(found.flagged).tolist() == [4] and found.small[4] and found.scores[4] == pytest.approx(4)
     assert outliers(iter(trees)).small[4] and not outliers(1 - np.eye(12)).flagged.any()
+
+
+@pytest.mark.parametrize(("count", "dimensions", "metric"), [(30, 1, "euclidean"), (120, 2, "chebyshev")])
+def test_the_thin_edge_of_a_cloud_is_no_outlier_but_a_tree_beyond_it_is(count, dimensions, metric):
+    clouds = np.random.default_rng(0).normal(size=(40, count, dimensions))
+    assert sum(outliers(squareform(pdist(own, metric))).flagged.any() for own in clouds) <= 3
+    clouds[:, 0] = 16
+    assert sum(outliers(squareform(pdist(own, metric))).flagged[0] for own in clouds) >= 36
+
+
+@pytest.mark.parametrize(("sizes", "copies"), [([6] * 5, 1), ([15], 2)])
+def test_small_clusters_and_near_copies_hide_no_outlier(sizes, copies):
+    points = np.random.default_rng(1).normal(np.tile(blobs(sizes, 100, dimensions=40)[0], (copies, 1)), 0.01)
+    found = outliers(between(np.vstack([points, points[0] + 3])))
+    assert np.flatnonzero(found.flagged).tolist() == [30]

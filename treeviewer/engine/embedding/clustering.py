@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from treeviewer.engine.embedding.choices import LINKAGES, check_choice, check_whole_number
 from treeviewer.engine.embedding.classical import principal_coordinates
-from treeviewer.engine.embedding.isolation import FEWEST_TO_JUDGE, isolation
+from treeviewer.engine.embedding.isolation import FEWEST_TO_JUDGE, stragglers
 from treeviewer.engine.embedding.linkages import cuts, linked
 from treeviewer.engine.embedding.matrices import Distances, alike, among, firsts, matrix_of
 from treeviewer.model.arrays import Floats, Ints
@@ -76,7 +76,7 @@ def cluster(
     merges, owners = linked(matrix, linkage), alike(matrix, persons)
     shares = 1 / np.bincount(owners)[owners]
     # One or two far trees would make any cohort look like two perfect clusters. Three can be a cluster.
-    usual = ~isolation(matrix, owners, 2).flagged
+    usual = ~stragglers(matrix, owners)
     chance = _chance(matrix, np.flatnonzero(usual)[firsts(owners[usual])], linkage, seed, progress)
     if real := _is_rare(chance):
         shares = shares * usual

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviewer.engine.embedding.matrices import Distances, alike, listed_once, matrix_of, trees_in
+from treeviewer.engine.embedding.matrices import Distances, alike, firsts, listed_once, matrix_of, trees_in
 from treeviewer.engine.spaces.inlet import total_length
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
@@ -16,6 +16,7 @@ DEVIATIONS = 3.5
 """Robust standard deviations of the log score by which an outlier stands out."""
 LEAST_SCORE = 1.2
 LEAST_SHORTNESS = 1.5
+TAIL_POWER = 2
 FEWEST_TO_JUDGE = 5
 
 
@@ -63,7 +64,7 @@ def outliers(
     if trees and len(trees) != len(matrix):
         raise TreeviewerError(f"The matrix is of {len(matrix):,} trees, not {len(trees):,}.")
     owners = alike(matrix, persons)
-    found = isolation(matrix, owners, round(((owners.max() + 1) / 2) ** 0.5))
+    found = _isolation(matrix, owners)
     if not (trees and found.threshold):
         return found
     lengths = np.array([total_length(tree) for tree in trees])
@@ -72,22 +73,49 @@ def outliers(
     return replace(found, scores=np.maximum(found.scores, shortness * small), small=small)
 
 
-def isolation(distances: Floats, owners: Ints, rank: int) -> Outliers:
-    """By the neighbour of this rank, as many outliers as that cannot hide each other."""
+def stragglers(distances: Floats, owners: Ints) -> Flags:
+    """(n,) The far trees that are alone or in pairs, including the tail of a cloud, which holds no outlier."""
+    if owners.max() + 1 < FEWEST_TO_JUDGE:
+        return np.zeros(len(distances), bool)
+    (reach,), _ = _reaches(distances, owners, [2])
+    scores, threshold = _against_usual(reach, owners)
+    return scores > threshold
+
+
+def _isolation(distances: Floats, owners: Ints) -> Outliers:
     count, people = len(distances), int(owners.max()) + 1
     none = np.zeros(count, bool)
     if people == 1:
         return Outliers(np.ones(count), none, np.zeros(count), np.full(count, -1), 0, None)
-    rank = min(rank, people - 1)
-    by_owner = np.argsort(owners, kind="stable")
-    starts = np.searchsorted(owners[by_owner], np.arange(people))
-    reach, nearest = np.empty(count), np.empty(count, int)
+    rank = round((people / 2) ** 0.5)  # as many outliers cannot hide each other
+    ranks = [max(rank // 2, 1), rank, min(2 * rank, people - 1)]
+    reaches, nearest = _reaches(distances, owners, ranks)
+    scores, threshold = _against_usual(reaches[1], owners)
+    threshold = max(threshold, _tail(reaches, ranks, owners)) if people >= FEWEST_TO_JUDGE else 0
+    return Outliers(scores, none, reaches[1], nearest, rank, threshold or None)
+
+
+def _reaches(distances: Floats, owners: Ints, ranks: list[int]) -> tuple[Floats, Ints]:
+    """(ranks, n) The distance to the other person of each rank, and (n,) the nearest tree of another person."""
+    by_owner, places = np.argsort(owners, kind="stable"), np.array(ranks) - 1
+    starts = np.searchsorted(owners[by_owner], np.arange(owners.max() + 1))
+    reaches, nearest = np.empty((len(ranks), len(distances))), np.empty(len(distances), int)
     for tree, row in enumerate(distances):
         to_others = np.where(owners == owners[tree], np.inf, row)
         nearest[tree] = to_others.argmin()
-        reach[tree] = np.partition(np.minimum.reduceat(to_others[by_owner], starts), rank - 1)[rank - 1]
-    scores, threshold = _against_usual(reach, owners)
-    return Outliers(scores, none, reach, nearest, rank, threshold if people >= FEWEST_TO_JUDGE else None)
+        reaches[:, tree] = np.sort(np.minimum.reduceat(to_others[by_owner], starts))[places]
+    return reaches, nearest
+
+
+def _tail(reaches: Floats, ranks: list[int], owners: Ints) -> float:
+    """The score that the edge of a plain cloud seldom passes. The power was fitted to normal clouds.
+
+    The fewer ways the trees vary in, the more their edge thins out, and the farther one must reach for twice the
+    neighbours. Near-copies inflate that growth below the middle rank, and small clusters above it.
+    """
+    steps = np.diff(np.log(reaches)[:, firsts(owners)], axis=0)
+    growth = np.min(np.median(steps, axis=1) / np.diff(np.log2(ranks)))
+    return float(np.exp(growth * (TAIL_POWER + np.log(owners.max() + 1))))
 
 
 def _against_usual(values: Floats, owners: Ints) -> tuple[Floats, float]:
