@@ -11,6 +11,7 @@ from scipy.stats import kstest
 import treeviewer
 from tests.small_cohorts import person, well_and_ill
 from treeviewer import Cohort, Settings, Study, compare_groups
+from treeviewer.engine.statistics import preparation
 from treeviewer.render.plots.groups import comparison_plots
 from treeviewer.study.groups import findings
 from treeviewer.study.groups.column_tests import column_test
@@ -98,3 +99,16 @@ def test_a_map_gives_no_p_where_none_would_be_evidence():
     cohort = cohort_with(study, {"sex": list("fffmmm"), "remark": list("uvwxyz")}, None)
     assert column_test(cohort, "sex").sentence.endswith("too few people to test that.")
     assert column_test(cohort, "remark").sentence.startswith("There is no test of remark.")
+
+
+def test_trees_are_not_aligned_for_a_metric_that_cannot_see_the_pose(monkeypatch):
+    trees, groups = well_and_ill(left_length=1.2)
+    cohort = cohort_of(trees)
+    with monkeypatch.context() as patch:
+        patch.setattr(preparation, "aligned", lambda *_, **__: pytest.fail("the trees were aligned"))
+        results = treeviewer.map_of(cohort), treeviewer.clusters_of(cohort), compare_groups(cohort, groups, **QUICK)
+    assert not any("rotated" in result.method for result in results)
+    assert cohort.distances() == pytest.approx(treeviewer.distances(cohort.prepared(), metric="wasserstein"))
+    assert results[0].locate(cohort.prepared()[3:5]) == pytest.approx(results[0].points[3:5], abs=1e-4)
+    height = cohort_of(trees, "wasserstein-height")
+    assert height.compared() == height.prepared()

@@ -167,11 +167,12 @@ class Cohort:
         return cohort
 
     def prepared(self, progress: Progress = unwatched) -> list[Tree]:
-        """Every statistic starts here, so this is where too large a cohort is refused."""
-        if len(self) > MOST_TREES:
-            raise TreeviewerError(f"Cohort statistics take up to {MOST_TREES:,} trees, not {len(self):,}.")
-        trees = self._whole.prepared(progress)
-        return [trees[place] for place in self._places]
+        """Cleaned, and in the cohort's frame."""
+        return self._prepared(self.settings.align, progress)
+
+    def compared(self, progress: Progress = unwatched) -> list[Tree]:
+        """Those that the distances are between: the prepared trees, but unaligned if the metric cannot tell."""
+        return self._prepared(self.settings.for_distances.align, progress)
 
     @property
     def with_geodesic(self) -> Self:
@@ -195,7 +196,7 @@ class Cohort:
         trees, own = self.prepared(progress), entry.tree
         if not entry.derived:
             return next((tree for each, tree in zip(self.entries, trees, strict=True) if each.key == entry.key), None)
-        whole = self._whole.prepared(progress)
+        whole = self._whole.prepared(self.settings.align, progress)
         if own.dimension != whole[0].dimension or (own.frame.unit != whole[0].frame.unit and not self.settings.scale):
             return None
         if not self.settings.align or own.frame.aligned_to == (whole[0].frame.aligned_to or whole[0].name):
@@ -204,7 +205,7 @@ class Cohort:
 
     def distances(self, progress: Progress = unwatched) -> Floats:
         return self.remembered(
-            "distances", lambda: self.settings.distances(self.prepared(progress), progress), progress
+            "distances", lambda: self.settings.distances(self.compared(progress), progress), progress
         )
 
     def remembered(self, key: Hashable, compute: Callable[[], _Result], progress: Progress) -> _Result:
@@ -231,6 +232,13 @@ class Cohort:
         for name, reason in self.left_out:
             names[reason].append(name)
         return " ".join([*sentences, *(f"Left out {some(own)}: {why.rstrip('.')}." for why, own in names.items())])
+
+    def _prepared(self, align: bool, progress: Progress) -> list[Tree]:
+        """Every statistic starts here, so this is where too large a cohort is refused."""
+        if len(self) > MOST_TREES:
+            raise TreeviewerError(f"Cohort statistics take up to {MOST_TREES:,} trees, not {len(self):,}.")
+        trees = self._whole.prepared(align, progress)
+        return [trees[place] for place in self._places]
 
     def _check_measurements(self, heading: str) -> None:
         """One mistyped height must not make a class of each of the others. A few codes beside a word are classes."""
@@ -267,17 +275,17 @@ class _Whole:
         self._trees, self.mirrored, self._settings = trees, mirrored, settings
         self.memo, self._reached = Memo(), (0, 0)
 
-    def prepared(self, progress: Progress) -> list[Tree]:
+    def prepared(self, align: bool, progress: Progress) -> list[Tree]:
         def report(done: int, total: int) -> None:
             self._reached = done, total
             progress(done, total)
 
         def prepare() -> list[Tree]:
             alike = [mirror(tree) if left else tree for tree, left in zip(self._trees, self.mirrored, strict=True)]
-            return self._settings.prepared(alike, report)
+            return replace(self._settings, align=align).prepared(alike, report)
 
         # One who waits for another to prepare them hears how far that one is.
-        return self.memo("prepared", prepare, lambda *_: progress(*self._reached))
+        return self.memo(("prepared", align), prepare, lambda *_: progress(*self._reached))
 
 
 # Most changes to a study leave its trees and settings alone.

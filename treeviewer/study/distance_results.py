@@ -22,7 +22,7 @@ def cohort_distances(cohort: Cohort, progress: Progress) -> Floats:
     """Ready to be mapped. Aligning leaves copies a rounding error apart, which only the trees' size can tell."""
     distances = cohort.distances(progress)
     compile_kernels(progress, "engine.embedding")
-    size = max(tree.lengths.sum() for tree in cohort.prepared(progress))
+    size = max(tree.lengths.sum() for tree in cohort.compared(progress))
     return distances if distances.max() > _ROUNDING * size else np.zeros_like(distances)
 
 
@@ -38,7 +38,7 @@ class DistanceResult(CohortResult):
 
     @property
     def distance_method(self) -> str:
-        return cohort_method(self.cohort.settings)
+        return cohort_method(self.cohort.settings.for_distances)
 
     def rows(self) -> Rows:
         """Headings, then a row for each tree, with its covariates."""

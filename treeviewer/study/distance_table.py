@@ -42,7 +42,8 @@ class DistanceTable(CohortResult):
 
     @property
     def method(self) -> str:
-        return f"{cohort_method(self.cohort.settings)} The trees are in the order of the leaves of Ward's dendrogram."
+        compared = cohort_method(self.cohort.settings.for_distances)
+        return f"{compared} The trees are in the order of the leaves of Ward's dendrogram."
 
 
 def distance_table(cohort: Cohort, progress: Progress = unwatched) -> DistanceTable:

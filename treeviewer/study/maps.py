@@ -127,7 +127,7 @@ class CohortMap(DistanceResult):
     def locate(self, trees: Sequence[Tree], progress: Progress = unwatched) -> Floats:
         """(m, dimensions) The places of trees that lie in the cohort's frame, as its means do."""
         return self.embedding.place(
-            self.cohort.settings.distances_to(list(trees), self.cohort.prepared(progress), progress)
+            self.cohort.settings.distances_to(list(trees), self.cohort.compared(progress), progress)
         )
 
     def track(self, a: Entry, b: Entry, progress: Progress = unwatched) -> Floats:
@@ -142,7 +142,7 @@ class CohortMap(DistanceResult):
         spread = np.linspace(0, len(cohort) - 1, _MOST_LANDMARKS).round().astype(int)
         landmarks = np.unique([*spread, *(place for place, tree in enumerate(prepared) if tree in ends)])
         frames = [ends[0], *(path.at(time) for time in _PLACED_TIMES[1:-1]), ends[1]]
-        rows = cohort.settings.distances_to(frames, [prepared[place] for place in landmarks], progress)
+        rows = cohort.settings.distances_to(frames, cohort.part(landmarks.tolist()).compared(progress), progress)
         whole = self.embedding
         stops = replace(whole, points=whole.points[landmarks], distances=among(whole.distances, landmarks)).place(rows)
         # The landmarks alone put a derived end a little off the point that all the trees give it.

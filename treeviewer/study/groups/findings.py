@@ -85,7 +85,7 @@ def answer(
         announce(name)
         return progress
 
-    trees, distances = cohort.prepared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
+    trees, distances = cohort.compared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
     mean = mean_of(whole, begin("Finding the mean")) if settings.has_geodesic else None
     sizes, reaches = _sizes(trees), np.array([len(tree) for tree in trees])
     measures = (
@@ -137,7 +137,7 @@ def location_of(question: Question, permutations: int, seed: int, progress: Prog
     cohort = question.cohort
 
     def compute() -> Location:
-        distances = _without_rounding(cohort.distances(progress), cohort.prepared(progress))
+        distances = _without_rounding(cohort.distances(progress), cohort.compared(progress))
         return location(distances, question.design, permutations=permutations, seed=seed, progress=progress)
 
     return cohort.remembered(("location", question.key, permutations, seed), compute, progress)
@@ -145,7 +145,7 @@ def location_of(question: Question, permutations: int, seed: int, progress: Prog
 
 def _at_one_size(cohort: Cohort, whole: Cohort, progress: Progress) -> Floats:
     """That of the whole's first tree, so that distances which are measured anew serve any choice of trees."""
-    trees, settings, size = cohort.prepared(progress), cohort.settings, _sizes(whole.prepared(progress)[:1])[0]
+    trees, settings, size = cohort.compared(progress), cohort.settings, _sizes(whole.compared(progress)[:1])[0]
 
     def compute() -> Floats:
         measure = partial(settings.distances, progress=progress)
