@@ -65,6 +65,11 @@ def test_the_distance_of_prepared_trees_is_that_of_their_barcodes():
         assert treeviewer.distance(*trees, metric=name) == treeviewer.match(*map(barcode, trees), order).distance
 
 
+@pytest.fixture
+def few_points(monkeypatch):
+    monkeypatch.setattr("treeviewer.engine.persistence.loops_sample.POINTS", 60)
+
+
 def hook(radius):
     """A long inlet, a twig, and a branch that curls back."""
     turn = np.linspace(0, 5.5, 40)
@@ -74,13 +79,13 @@ def hook(radius):
     )
 
 
-def test_the_loop_distance_of_a_pair_in_view_is_the_metrics():
+def test_the_loop_distance_of_a_pair_in_view_is_the_metrics(few_points):
     trees = [hook(10), hook(14)]
     *_, shown = diagrams_of(trees, "loops", "wasserstein")
     assert shown.matching.distance == treeviewer.distance(*trees, metric="wasserstein-loops") > 0
 
 
-def test_loops_are_found_once_for_all_runs(monkeypatch):
+def test_loops_are_found_once_for_all_runs(few_points, monkeypatch):
     def apart(metric, cache=True):
         with ResultCache(cache) as results:
             return space(metric, results).distance(hook(10), Tree.from_vectors([-1], [(0, 0, 1)]))
