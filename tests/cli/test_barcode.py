@@ -108,11 +108,16 @@ def test_edit_simplifies(command, trees, tmp_path):
     assert command("edit", trees / "a.vtp", "--function", "path", "-o", tmp_path / "t.vtp")[0] == 2
 
 
+def test_loops_cannot_be_simplified(command, trees, tmp_path):
+    status, _, err = command("edit", trees / "a.vtp", "--simplify", 1, "--function", "loops", "-o", tmp_path / "s.vtp")
+    assert status == 1 and "Loops are no pieces" in err
+
+
 def test_loops_of_a_ring_with_a_gap(command, tmp_path):
     angles = np.linspace(0, 1.9 * np.pi, 60)
     treeviewer.write(
         Tree.from_curves([-1], [10 * np.column_stack([np.cos(angles), np.sin(angles)])]), tmp_path / "c.vtp"
     )
-    status, out, err = command("barcode", tmp_path / "c.vtp", "--function", "loops")
+    status, out, err = command("barcode", tmp_path / "c.vtp", "--function", "Loops")
     assert status == 0 and "Approximate" in err
     assert numbers(out)[0] == pytest.approx([20 * np.sin(0.05 * np.pi), 10 * np.sqrt(3)], abs=0.7)

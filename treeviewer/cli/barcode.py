@@ -12,7 +12,7 @@ from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
 from treeviewer.cli.reporting import note, note_left_out, progress_bar
 from treeviewer.cli.saving import check_table_name
 from treeviewer.cli.settings import settings_from
-from treeviewer.engine.persistence.functions import FUNCTIONS, LOOPS, refusal
+from treeviewer.engine.persistence.functions import FUNCTIONS, LOOPS, is_loops, refusal
 
 if TYPE_CHECKING:
     from treeviewer.model.tree import Tree
@@ -63,6 +63,7 @@ def barcode(
     from treeviewer.render.plots.export import check_figure, save_plot
     from treeviewer.study.persistence.barcodes import prepared_for_barcodes
 
+    function = LOOPS if is_loops(function) else function
     if oldest and function == LOOPS:
         raise click.UsageError("--oldest is about tips, so it does not apply to loops.")
     output = None if output == Path("-") else output

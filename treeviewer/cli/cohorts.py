@@ -99,7 +99,7 @@ def prepare_shown(cohort: "Cohort") -> None:
     """Call it once the options have been checked. The cohort remembers the result."""
     wait_for_kernels()
     with progress_bar("Preparing") as progress:
-        cohort.prepared(progress)
+        cohort.compared(progress)
 
 
 _COMPARISON_NAMES = [option.name for option in click.command()(comparison_options(lambda: None)).params if option.name]

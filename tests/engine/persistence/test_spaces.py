@@ -14,9 +14,8 @@ from treeviewer import Tree, TreeviewerError
 from treeviewer.engine.persistence import spaces
 from treeviewer.engine.persistence.barcodes import barcode
 from treeviewer.engine.spaces.inlet import inlet, marked
-from treeviewer.engine.spaces.metrics import METRICS, space
+from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.engine.statistics import fingerprints
-from treeviewer.runtime.result_cache import ResultCache
 from treeviewer.study.persistence.in_view import diagrams_of
 
 OF_BARCODES = [name for name, metric in METRICS.items() if not metric.has_geodesic and "loops" not in name]
@@ -87,8 +86,7 @@ def test_the_loop_distance_of_a_pair_in_view_is_the_metrics(few_points):
 
 def test_loops_are_found_once_for_all_runs(few_points, monkeypatch):
     def apart(metric, cache=True):
-        with ResultCache(cache) as results:
-            return space(metric, results).distance(hook(10), Tree.from_vectors([-1], [(0, 0, 1)]))
+        return treeviewer.distances([hook(10), Tree.from_vectors([-1], [(0, 0, 1)])], metric=metric, cache=cache)[0, 1]
 
     first = apart("bottleneck-loops")
     monkeypatch.setattr("treeviewer.engine.persistence.loops.loops", None)

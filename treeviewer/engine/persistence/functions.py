@@ -65,6 +65,11 @@ LOOPS = "loops"
 """Stands for the loops of the centreline wherever the name of a function is asked for."""
 
 
+def is_loops(name: str) -> bool:
+    """In any letter case, as the other names are."""
+    return name.casefold() == LOOPS
+
+
 def functions_of(trees: Sequence["Tree"]) -> list[Function]:
     """Those that all these trees have, attributes last, for a menu. The axis that height runs along is not repeated."""
     names = dict.fromkeys([*FUNCTIONS, *_numeric_attributes(trees[0])])
@@ -79,7 +84,7 @@ def function_named(name: str, tree: "Tree") -> Function:
     for own in name, *alike:
         if function := _found(own, tree):
             return function
-    if name == LOOPS:
+    if is_loops(name):
         raise TreeviewerError("Loops are no pieces of a tree, so they cannot be used here; choose path or radial.")
     lack = f"no numeric attribute {name!r}"
     if name in FUNCTIONS:
@@ -92,9 +97,8 @@ def function_named(name: str, tree: "Tree") -> Function:
 def refusal(tree: "Tree", name: str) -> str:
     """Why the tree has no diagram of this function, or of loops; empty if it has."""
     if name == LOOPS:
-        return (
-            "" if tree.dimension and tree.lengths.any() else f"{tree.name} has no length, so it has no loops to find."
-        )
+        has_length = tree.dimension and tree.lengths.any()
+        return "" if has_length else f"{tree.name} has no length, so it has no loops to find."
     try:
         function_named(name, tree)
     except TreeviewerError as error:

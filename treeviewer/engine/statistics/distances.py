@@ -50,7 +50,6 @@ def distances_to(
     """(m, n) The distance from each of some trees to each of a set, as in `distances`."""
     some, trees = list(some), list(trees)
     check_comparable([*trees, *some], metric=metric)
-    measure = partial(space(metric).distance, thorough=thorough, ordered=ordered)
     setting = metric_version(metric), thorough, ordered
     keys = {tree: cache_key(*setting, fingerprint(tree)) for tree in dict.fromkeys([*some, *trees])}
     # Equal trees share a place, and `some` come first.
@@ -58,6 +57,7 @@ def distances_to(
     place_of = {key: place for place, key in enumerate(distinct)}
     rows, columns = (np.array([place_of[keys[tree]] for tree in own], np.int64) for own in (some, trees))
     with ResultCache(cache) as results:
+        measure = partial(space(metric, results).distance, thorough=thorough, ordered=ordered)
         matrix = _Matrix(list(distinct), rows.max(initial=-1) + 1, results)
         matrix.fill(list(distinct.values()), np.unique(columns), measure, progress)
     return matrix.values[rows][:, columns]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviewer.engine.persistence.functions import LOOPS, refusal
+from treeviewer.engine.persistence.functions import LOOPS, is_loops, refusal
 from treeviewer.engine.persistence.images import PIXELS, check_pixels, grid_for, persistence_image
 from treeviewer.engine.persistence.images_testing import pixel_slopes, pixel_tests
 from treeviewer.model.errors import TreeviewerError
@@ -41,6 +41,7 @@ def images_of(
     """
     check_pixels(pixels)
     check_shuffles(permutations, seed)
+    function = LOOPS if is_loops(function) else function
     column, given = (by, {}) if by is None or isinstance(by, str) else ("value", {"value": by})
     whole = _having(cohort_with(trees, given, persons), function)
     adjust = [adjust] if isinstance(adjust, str) else adjust
