@@ -64,7 +64,7 @@ def wait_for_kernels(job: Job, metric: str = "qed") -> None:
 def prepare_shown(cohort: "Cohort", job: Job) -> None:
     wait_for_kernels(job, cohort.settings.metric)
     title, job.title = job.title, "Preparing the trees"
-    cohort.prepared(job.progress)
+    cohort.compared(job.progress)
     job.title, job.total = title, 0
 
 

@@ -94,7 +94,7 @@ class MapPanel(AnalysisPanel[Findings]):
         cohort.distances(job.progress)
         job.title, job.total = "Mapping" if options["map"] else "Clustering", 0
         yield Findings(
-            {entry.key: tree for entry, tree in zip(cohort.entries, cohort.prepared(job.progress), strict=True)},
+            {entry.key: tree for entry, tree in zip(cohort.entries, cohort.compared(job.progress), strict=True)},
             map_of(cohort, job.progress, **options["map"]).turned_like(self._first_map) if options["map"] else None,
             clusters_of(cohort, job.progress, **options["clusters"]) if options["clusters"] else None,
             outliers_of(cohort, job.progress) if options["outliers"] else None,
