@@ -1,6 +1,7 @@
 import csv
 import threading
 from dataclasses import replace
+from zipfile import ZipFile
 
 import nibabel
 import numpy as np
@@ -82,6 +83,33 @@ def test_a_dropped_image_gives_a_tree_that_can_be_adjusted_traced_again_and_undo
     assert f"above {after.thresholds.level:.4g}" in user.tree.repairs[0]
     user.key("Ctrl+Z")
     assert user.tree is first
+    user.key("Ctrl+4")
+    assert view.work.thresholds == before.thresholds
+
+
+def test_a_saved_study_is_adjusted_from_its_own_settings(start, folder, photo, tmp_path):
+    user = start(folder)
+    view = segmenting_of(user, photo)
+    view.side.dials["level"].number.setValue(3.5)
+    user.wait()
+    chosen = view.work.settled.segmentation
+    user.push("Trace")
+    user.choose("save")
+    user.answer_dialog(tmp_path / "kept.treeviewer")
+    assert str(tmp_path).encode() not in ZipFile(tmp_path / "kept.treeviewer").read("study.json")
+
+    again = start(tmp_path / "kept.treeviewer")
+    again.window.workspace.look_at(again.study["Adler"].key, Mode.SEGMENT)
+    view = again.window.centre.segment
+    assert "Choose Adler.png" in view.invitation.text()
+    again.choose("adjust")
+    again.answer_dialog(photo)
+    assert view.work.settled.segmentation.settings == chosen.settings
+    assert np.array_equal(view.work.settled.segmentation.mask, chosen.mask)
+    view.side.dials["level"].number.setValue(3)
+    again.wait()
+    again.push("Trace")
+    assert again.listed == user.listed and "in place of" in again.told
 
 
 def test_the_mask_and_the_diagram_point_at_each_other(start, folder, tmp_path):
@@ -123,6 +151,11 @@ def test_the_mask_and_the_diagram_point_at_each_other(start, folder, tmp_path):
     [part] = np.flatnonzero(found.analysis.diagrams[0].births == 160).tolist()
     point_at(user, plot, plot.place_of((0, part)))
     assert np.array_equal(image.glow.cells > 0, values == 160)
+    user.click(plot, plot.place_of((0, part)))
+    point_at(user, plot, QPoint(1, 1))
+    assert plot.pins
+    user.click(plot, QPoint(1, 1))
+    assert not plot.pins
 
 
 def test_a_volume_is_seen_in_true_slices_and_pointing_goes_to_a_cavity(start, folder, tmp_path):

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import treeviewer
 from tests.journeys.test_pseudonyms import all_text
 from tests.journeys.user import LEFT, NO_KEY
 from treeviewer.render.theme import DARK, rgb
+from treeviewer.study.pair import readout
 
 # Path distances: the stem and the long limb make the bar (40, 0), the short limb (30, 10), and the twig (24, 20).
 PARENTS = [-1, 0, 0, 1, 1]
@@ -83,7 +85,7 @@ def test_what_is_previewed_goes_from_the_stored_trees_and_comes_back(pair):
     user.push("Apply", page)
     assert user.study["Adler"].tree is before[0]
     assert user.study["Baker"].tree.ends == pytest.approx(before[1].ends[[np.argmin(before[1].ends[:, 1])]])
-    assert "A has 3 pieces and B 1" in page.sentence.text() and not page.threshold.apply.isEnabled()
+    assert [*map(len, page.result.found.bars)] == [3, 1] and not page.threshold.apply.isEnabled()
     user.choose("undo")
     assert [entry.tree for entry in user.study.entries] == before and page.threshold.apply.isEnabled()
     user.select(page.options.fields["function"], "Radial distance")
@@ -92,13 +94,15 @@ def test_what_is_previewed_goes_from_the_stored_trees_and_comes_back(pair):
 
 def test_a_pair_is_matched_and_the_morph_moves_between_them(pair, tmp_path):
     user, _, page = pair
-    assert "takes 2 mm in all" in page.sentence.text() and "Wasserstein" in page.method.text()
+    assert " 2 mm" in page.sentence.text() and "Wasserstein" in page.method.text()
     QTest.mouseMove(page.plot, page.plot.place_of(feature(page, 0, 24)))
     assert page.plot.pointed_out == {feature(page, 0, 24), feature(page, 1, 26)}
-    for t, twig in ((0, 24), (0.5, 25), (1, 26)):
+    for t, twig in ((0.01, 24), (0.5, 25), (0.99, 26)):
         user.window.player.seek(t)
         user.rest()
         assert sorted(page.plot.moving.x) == pytest.approx([twig, 30, 40], abs=0.05)
+    user.window.player.seek(1)
+    assert page.plot.moving is None
 
     for button, name in (("Save table…", "bars.csv"), ("Save figure…", "bars.svg")):
         user.push(button, page)
@@ -106,6 +110,25 @@ def test_a_pair_is_matched_and_the_morph_moves_between_them(pair, tmp_path):
     rows = list(csv.DictReader((tmp_path / "bars.csv").read_text().splitlines()))
     assert [round(float(row["partner_birth"])) for row in rows] == [40, 30, 26, 40, 30, 24]
     assert "Path distance at birth (mm)" in (tmp_path / "bars.svg").read_text()
+
+
+def test_the_distance_is_the_timelines_or_says_that_it_is_not(start, tmp_path):
+    user = start(write(tmp_path, "Adler"), write(tmp_path, "Baker", vectors=VECTORS * [[1], [1], [1.2], [1], [1.5]]))
+    page, workspace = user.open_tab("Persistence").trees, user.window.workspace
+    assert "another distance: QED." in page.account.text()
+    workspace.do("Metric", user.study.with_settings(replace(user.study.settings, metric="bottleneck-path")))
+    user.wait()
+    assert readout(user.stage.path)[0] == "Bottleneck (path) = 4 mm"
+    assert " 4 mm" in page.sentence.text() and "timeline" not in page.account.text()
+    user.select(page.options.fields["function"], "Radial distance")
+    assert "another distance: Bottleneck (path)." in page.account.text()
+
+
+def test_points_that_hide_each_other_are_owned_up_to(start, tmp_path):
+    user, _, page = opened(start, write(tmp_path, "fork"))
+    assert "on top of" not in page.account.text()
+    user.select(page.options.fields["function"], "Radius")
+    assert "on top of" in page.account.text()
 
 
 def test_a_loop_shows_its_ring(start, tmp_path):

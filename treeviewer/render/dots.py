@@ -31,11 +31,11 @@ def line_dots(starts: Floats, ends: Floats, size: Size) -> tuple[Ints, Ints]:
     return rows * (size[0] + 2) + columns, lines
 
 
-def coverage(dots: Ints, size: Size, *, strong: bool = True) -> NDArray[np.uint8]:
+def coverage(dots: Ints, size: Size, *, strong: bool = True, thin: bool = False) -> NDArray[np.uint8]:
     """(rows, columns) How much of each pixel the dots cover, from 0 to 255."""
     hits = np.zeros((size[1] + 2, size[0] + 2), np.uint8)
     hits.ravel()[dots] = 1
     hits = hits[:-2] + 2 * hits[1:-1] + hits[2:]
     hits = hits[:, :-2] + 2 * hits[:, 1:-1] + hits[:, 2:]
-    most, step = (3, 85) if strong else (8, 24)
+    most, step = (8, 24) if not strong else (7, 36) if thin else (3, 85)
     return np.minimum(hits, np.full(size[0], most, np.uint8)) * np.uint8(step)

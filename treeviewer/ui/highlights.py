@@ -32,9 +32,8 @@ class Highlights:
         ink = state.theme.text if state.doomed else state.theme.highlight
         for layer in layers if state.doomed else ():
             assert state.doomed
-            self._paint_lines(
-                painter, layer.figure, state.doomed.strands[layer.role], camera, size, state.theme.highlight
-            )
+            doomed = state.doomed.strands[layer.role]
+            self._paint_lines(painter, layer.figure, doomed, camera, size, state.theme.highlight, thin=True)
         for layer in layers:
             figure, role = layer.figure, layer.role
             few = {strands[role] for strands in (state.pinned, state.hovered) if role in strands}
@@ -52,15 +51,16 @@ class Highlights:
                 _paint_halo(painter, camera.project(points[samples], size), width, ink)
 
     def _paint_lines(
-        self, painter: QPainter, figure: Figure, strands: Flags, camera: Camera, size: Size, ink: str
+        self, painter: QPainter, figure: Figure, strands: Flags, camera: Camera, size: Size, ink: str, thin: bool = False
     ) -> None:
+        """Thin lines let the share that they cover of a dense tree be judged."""
         if not strands.any():
             return
         t = self._state.t * figure.moves
         if (look := (camera, size, t)) != self._dots.get(figure, [None])[0]:
             self._dots[figure] = look, *strand_dots(figure, t, camera, size)
         _, dots, owners = self._dots[figure]
-        paint_coverage(painter, coverage(dots[strands[owners]], size), ink)
+        paint_coverage(painter, coverage(dots[strands[owners]], size, thin=thin), ink)
 
 
 def _is_few(point_counts: Ints) -> bool:

@@ -16,9 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
+from treeviewer.study.entry import Entry
 from treeviewer.study.opening import Arrival, entries_of
-from treeviewer.ui.grey.offers import is_segmented
+from treeviewer.tracing.grey.settings import GreySettings
+from treeviewer.ui.grey.offers import image_name, is_segmented, settings_of
 from treeviewer.ui.grey.pointing import Pointing
 from treeviewer.ui.grey.side import Side
 from treeviewer.ui.grey.viewer import Viewer
@@ -37,6 +40,7 @@ _INVITATION = (
     "It may be a fundus photograph, an angiogram or a network's probabilities."
 )
 _NOT_PRESENTED = "Images are not shown under pseudonyms, since they may hold names; stop presenting first."
+_UNFOUND = "A saved study holds no paths. Choose {} to go on from the saved settings."
 _HINT = "Point at the image or the diagram to find a feature in the other."
 
 
@@ -44,8 +48,9 @@ class SegmentView(QStackedWidget):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__()
         self._window, self._workspace = window, window.workspace
-        self._followed: str | None = None
+        self._followed: Tree | None = None
         self._tracing = False
+        self._traced_with: dict[Path, GreySettings] = {}
         self.work = Work(self, window.jobs)
         self.viewer: Viewer = Viewer(self.work)
         self.side = Side(window, self.work, self.viewer)
@@ -68,9 +73,14 @@ class SegmentView(QStackedWidget):
         self._workspace.looked.connect(self._follow)
         self._follow()
 
-    def open(self, path: Path, *, anew: bool = False) -> None:
-        self._followed = entry.key if (entry := self._workspace.current) else None
-        if anew or path.resolve() != self.work.path or not self.work.opened:
+    def open(self, path: Path, entry: Entry | None = None, *, anew: bool = False) -> None:
+        """On the settings of the image's tree. Changes that are not yet traced stay for as long as that tree does."""
+        path, self._followed = path.resolve(), current.as_read if (current := self._workspace.current) else None
+        entry = entry or next((own for own in self._workspace.study.entries[::-1] if _came_from(own, path)), None)
+        if (settings := entry and settings_of(entry)) and settings != self._traced_with.get(path):
+            self._traced_with[path] = settings
+            self.work.open(path, settings)
+        elif anew or path != self.work.path or not self.work.opened:
             self.work.open(path)
 
     def trace(self) -> None:
@@ -87,12 +97,13 @@ class SegmentView(QStackedWidget):
             self._tracing = True
             self._window.opener.leave_demo()
             self._tracing = False
+            self._traced_with[files[0]] = segmentation.settings
             before = workspace.study
             study = arrival.into(before)
             chief = study.chief_of(files)
             workspace.do("Trace", study if study.pair[0] else study.with_pair(chief.key, None))
             workspace.look_at(chief.key, Mode.CHECK)
-            replaced = any(entry.paths == files for entry in before.entries)
+            replaced = any(_came_from(entry, files[0]) for entry in before.entries)
             traced = f"Traced {counted(len(arrival.entries), 'tree')}{', in place of the earlier ones' * replaced}."
             self._window.job_bar.tell("The trees are as they were." if study.entries == before.entries else traced)
 
@@ -134,24 +145,33 @@ class SegmentView(QStackedWidget):
     def _forget(self) -> None:
         """The demo making way for this image's trees is no change of study."""
         if not self._tracing:
-            self._followed = None
+            self._followed, self._traced_with = None, {}
             self._window.jobs.cancel(_TRACING)
             self.work.open(None)
 
     def _follow(self) -> None:
         """Choosing a tree that came from a grey image brings that image."""
         entry = self._workspace.current
-        if self._workspace.mode is Mode.SEGMENT and entry and entry.key != self._followed:
-            self._followed = entry.key
-            if is_segmented(entry) and entry.paths and not self._workspace.presented:
-                self.open(entry.paths[0])
+        if self._workspace.mode is Mode.SEGMENT and entry and entry.as_read is not self._followed:
+            self._followed = entry.as_read
+            if is_segmented(entry) and not self._workspace.presented:
+                if entry.paths:
+                    self.open(entry.paths[0], entry)
+                elif not (self.work.path and _came_from(entry, self.work.path)):
+                    self.work.open(None)
         self._refresh()
 
     def _refresh(self) -> None:
-        work = self.work
+        work, entry = self.work, self._workspace.current
+        unfound = _UNFOUND.format(image_name(entry)) if entry and is_segmented(entry) and not entry.paths else ""
         unread = work.problem if work.path and not work.opened else ""
-        self.invitation.setText(_NOT_PRESENTED if self._workspace.presented else unread or _INVITATION)
+        self.invitation.setText(_NOT_PRESENTED if self._workspace.presented else unread or unfound or _INVITATION)
         self.setCurrentIndex(bool(work.path and not unread))
         has_mask = work.settled and work.settled.segmentation.lasting
         self.trace_button.setEnabled(bool(has_mask) and _TRACING not in self._window.jobs.running)
         self._window.dialogs.spared = work.opened.image.files if work.opened else ()
+
+
+def _came_from(entry: Entry, image: Path) -> bool:
+    """Of a saved tree, only the names of its files are known."""
+    return is_segmented(entry) and (image in entry.paths if entry.paths else image.name in entry.files)

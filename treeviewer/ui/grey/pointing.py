@@ -35,6 +35,7 @@ class Pointing(QObject):
         self._lit_by: Finder | None = None
         side.plot.hovered.connect(self._hover)
         side.plot.clicked.connect(self._pin)
+        side.plot.missed.connect(self._forget)
         viewer.pointed.connect(self._seek)
         work.analysis_changed.connect(self._forget)
         work.changed.connect(self._follow)

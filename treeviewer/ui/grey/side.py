@@ -18,7 +18,8 @@ from treeviewer.ui.grey.work import Masked, Work
 from treeviewer.ui.panels.footer import Footer
 from treeviewer.ui.panels.options import Rows
 from treeviewer.ui.panels.report import Report, ReportParts
-from treeviewer.ui.plots.view import PlotView, set_up_drawing
+from treeviewer.ui.plots.canvas import set_up_drawing
+from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.widgets import DropDown, Fold, NumberBox, Panel, SideBySide, having
 
 if TYPE_CHECKING:

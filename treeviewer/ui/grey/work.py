@@ -16,7 +16,7 @@ from treeviewer.study.grey_features import Finder
 from treeviewer.tracing.grey.image import GreyImage
 from treeviewer.tracing.grey.settings import GreySettings, Thresholds
 from treeviewer.ui.jobs import Job, Jobs
-from treeviewer.ui.plots.view import load_drawing
+from treeviewer.ui.plots.canvas import load_drawing
 
 if TYPE_CHECKING:
     from treeviewer.tracing.grey.segmenting import Analysis, Segmentation
@@ -88,10 +88,10 @@ class Work(QObject):
     def doing(self) -> str:
         return job.title if (job := self._jobs.running.get(self._awaited)) else ""
 
-    def open(self, path: Path | None) -> None:
-        """An image that was here before gets its settings back."""
+    def open(self, path: Path | None, settings: GreySettings | None = None) -> None:
+        """Without settings, an image that was here before gets its own back."""
         self.path, self.opened = path and path.resolve(), None
-        self.analyse(self._remembered.get(self.path, GreySettings()) if self.path else GreySettings())
+        self.analyse(settings or (self.path and self._remembered.get(self.path)) or GreySettings())
         self.image_changed.emit()
 
     def analyse(self, settings: GreySettings) -> None:

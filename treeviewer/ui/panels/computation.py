@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.ui.jobs import Job, Jobs
-from treeviewer.ui.plots.view import load_drawing, set_up_drawing
+from treeviewer.ui.plots.canvas import load_drawing, set_up_drawing
 
 _LOADED, _FINISHED = object(), object()
 

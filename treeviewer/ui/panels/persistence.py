@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
-from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.study.persistence.in_view import DISTANCES
+from treeviewer.ui.panels.persistence_choices import defaults_under, metric_in, nearest_metric
 from treeviewer.ui.panels.persistence_images import PersistenceImagesPanel
 from treeviewer.ui.panels.persistence_trees import BARCODE, DIAGRAM, TreesPage
 from treeviewer.ui.panels.tabs import TABS
@@ -31,12 +31,11 @@ class PersistencePanel(QWidget):
         super().__init__()
         self._window = window
         self.trees = TreesPage(window)
-        self.pages: dict[str, QWidget] = {DIAGRAM: self.trees, BARCODE: self.trees}
+        self.pages: dict[str, TreesPage | PersistenceImagesPanel] = {DIAGRAM: self.trees, BARCODE: self.trees}
         self.buttons = {title: self._button(title) for title in _PURPOSES}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(row := TabRows([*self.buttons.values()]))
-        row.setObjectName("")
+        self._column.addWidget(TabRows([*self.buttons.values()]))
         self._column.addWidget(self.trees, 1)
         window.analyses.restored.connect(self._follow)
         self._follow()
@@ -68,12 +67,11 @@ class PersistencePanel(QWidget):
     def _open_map(self) -> None:
         """Under the metric of this function and distance, or the nearest that there is."""
         window, chosen = self._window, self._window.analyses.options[self.trees.tab]
-        function, order = chosen.get("function", "radial"), DISTANCES[self.trees.options["distance"]].order
-        metric = max(
-            (metric for metric in METRICS.values() if not metric.has_geodesic),
-            key=lambda metric: (metric.arguments[0] == function, metric.arguments[1] == order),
-        )
-        study = window.workspace.study
+        function, distance = defaults_under(metric_in(window.workspace))
+        page = next(page for page in self.pages.values() if not page.isHidden())
+        function = page.options["function"] or function
+        order = DISTANCES.get(str(chosen.get("distance")), DISTANCES[distance]).order
+        metric, study = nearest_metric(function, order), window.workspace.study
         window.workspace.do("Change metric", study.with_settings(replace(study.settings, metric=metric.name)))
         window.centre.side.open(next(tab for tab in TABS if tab.title == "Map"))
         lack = " There is none for what the diagram showed." * (metric.arguments != (function, order))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from treeviewer.engine.persistence.functions import LOOPS, functions_of
 from treeviewer.engine.persistence.images import LEAST_PIXELS, MOST_PIXELS, PIXELS
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.glow import Glow
@@ -17,6 +16,7 @@ from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import AnalysisPanel, Report
 from treeviewer.ui.panels.groups_options import add_options, asked, offer_options
 from treeviewer.ui.panels.options import Rows
+from treeviewer.ui.panels.persistence_choices import defaults_under, functions_on_offer, metric_in
 
 _MOST_SIGMA = 1e6
 
@@ -45,7 +45,9 @@ class PersistenceImagesPanel(AnalysisPanel[Drawn]):
         self._left.connect(lambda: self._light(None))
 
     def offer(self, cohort: Cohort | None) -> None:
-        self.options.offer("function", _functions(cohort) if cohort else ())
+        self.options.offer(
+            "function", _functions(cohort) if cohort else (), defaults_under(metric_in(self.workspace))[0]
+        )
         offer_options(self.options, cohort)
         if self.metric_box.parentWidget() is self.options.folded:
             self.options.folded.set_shown(self.metric_box, False)
@@ -83,8 +85,7 @@ class PersistenceImagesPanel(AnalysisPanel[Drawn]):
 
 @lru_cache(1)
 def _functions(cohort: Cohort) -> dict[str, str]:
-    trees = [entry.tree for entry in cohort.entries]
-    return {own.name: own.title for own in functions_of(trees)} | ({LOOPS: "Loops"} if trees[0].dimension else {})
+    return functions_on_offer([entry.tree for entry in cohort.entries])
 
 
 def _comparison(cohort: Cohort, chosen: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,12 +7,14 @@ from PySide6.QtCore import QObject
 from treeviewer.engine.persistence.barcodes import Barcode, barcode
 from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.render.plots.description import Points
+from treeviewer.render.theme import CLASSES
 from treeviewer.study.persistence.barcodes import TreeBarcodes
 from treeviewer.study.persistence.loops import TreeLoops
 from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.view_state import ViewState
 
-_MOST_OF_THE_TIME = 0.08
+MORPH_COLOUR = CLASSES[2]
+_SECONDS_IN_ANY_FRAME, _MOST_OF_THE_TIME = 0.005, 0.08
 _CROWD = 500
 
 
@@ -41,10 +43,11 @@ class MovingDiagram(QObject):
         state, like, started = self._state, self._like, time.monotonic()
         if like is None or not (state.stage and state.stage.path) or (state.time_moving and started < self._due):
             return
-        tree = state.stage.path.at(state.t)
-        if not like.function.applies_to(tree):
+        spent, tree = time.thread_time(), state.stage.path.at(state.t)
+        if state.t in (0, 1) or not like.function.applies_to(tree):  # at the ends it would only hide A's or B's
             self._plot.show_moving(None)
             return
         bars = barcode(with_standard_inlet(tree), like.function.name, falls=like.falls)
-        self._plot.show_moving(Points(bars.births, bars.deaths, "text", size=4 if len(bars) < _CROWD else 2.5))
-        self._due = started + (time.monotonic() - started) / _MOST_OF_THE_TIME
+        self._plot.show_moving(Points(bars.births, bars.deaths, MORPH_COLOUR, size=3.5 if len(bars) < _CROWD else 2))
+        spent = time.thread_time() - spent
+        self._due = started + (spent > _SECONDS_IN_ANY_FRAME) * spent / _MOST_OF_THE_TIME

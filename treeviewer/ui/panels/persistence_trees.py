@@ -4,7 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from treeviewer.engine.persistence.functions import LOOPS, functions_of
+import numpy as np
+
+from treeviewer.engine.persistence.functions import LOOPS
+from treeviewer.engine.spaces.metrics import Metric
+from treeviewer.model.diagram import Diagram
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised
 from treeviewer.render.plots.description import Plot, Rule
@@ -12,7 +16,8 @@ from treeviewer.render.plots.persistence import Series, barcode_plot, diagram_pl
 from treeviewer.render.theme import COLOUR_A, COLOUR_B
 from treeviewer.study.persistence.in_view import DISTANCES, Diagrams, diagrams_of
 from treeviewer.ui.panels.persistence_brush import Brush
-from treeviewer.ui.panels.persistence_morph import MovingDiagram
+from treeviewer.ui.panels.persistence_choices import defaults_under, functions_on_offer, metric_in
+from treeviewer.ui.panels.persistence_morph import MORPH_COLOUR, MovingDiagram
 from treeviewer.ui.panels.persistence_threshold import Threshold
 from treeviewer.ui.panels.report import Report
 from treeviewer.ui.panels.result import ResultPanel
@@ -20,10 +25,12 @@ from treeviewer.ui.workspace import Mode
 
 DIAGRAM, BARCODE = "Diagram", "Barcode"
 _PREPARED = "The two trees were prepared as the Method of the Pair tab says."
+_COINCIDING = " Most points lie on top of others; the barcode shows each."
 
 
 class _Request(NamedTuple):
     trees: tuple[Tree, ...]
+    metric: Metric
     options: dict[str, Any]
     idle: str
     """What to say without trees."""
@@ -35,8 +42,7 @@ class TreesPage(ResultPanel[Diagrams]):
     def build(self) -> None:
         self._as_bars = False
         self.options.add_choice("function", "Of", top=True, tip="What is measured along the tree.")
-        titles = {name: capitalised(own.title) for name, own in DISTANCES.items()}
-        self.options.add_choice("distance", "Distance", titles, tip="How the moves from A's points to B's add up.")
+        self.options.add_choice("distance", "Distance", tip="How the moves from A's points to B's add up.")
         self.options.add_switch("matching", "Draw the matching", True, display=True)
         self.options.add_switch("morph", "Draw the morph's diagram", True, display=True)
         self.plot = self.add_plot(shape=0.55, lasso=True)
@@ -53,15 +59,14 @@ class TreesPage(ResultPanel[Diagrams]):
             self._follow_options()
 
     def refresh(self) -> None:
-        trees = self._trees_in_view()
-        loops = {LOOPS: "Loops"} if trees and all(tree.dimension for tree in trees) else {}
-        if self._asked is None or trees != self._asked.trees:
-            self.options.offer(
-                "function", {own.name: own.title for own in functions_of(trees)} | loops if trees else {}
-            )
+        trees, metric = self._trees_in_view(), metric_in(self.workspace)
+        if self._asked is None or (trees, metric) != self._asked[:2]:
+            function, distance = defaults_under(metric)
+            self.options.offer("function", functions_on_offer(trees), function)
+            self.options.offer("distance", {name: capitalised(own.title) for name, own in DISTANCES.items()}, distance)
         busy = self.host.jobs.channels("demo", "open", "stage")
         idle = "" if trees else "Waiting for the trees…" if busy else "Pick a tree in the list: click A beside it."
-        if (asked := _Request(trees, self.options.of_analysis, idle)) == self._asked:
+        if (asked := _Request(trees, metric, self.options.of_analysis, idle)) == self._asked:
             return
         self._asked = asked  # stopping and starting a job leads back here
         self._computation.stop()
@@ -87,14 +92,19 @@ class TreesPage(ResultPanel[Diagrams]):
         plot = plots(self.threshold.value, [self._as_bars])[0]
         moves = self.moving.follow(found if self.options["morph"] and not self._as_bars else None)
         if moves and (key := plot.legend):
-            plot = replace(plot, legend=replace(key, labels=(*key.labels, "the morph"), colours=(*key.colours, "text")))
+            key = replace(key, labels=(*key.labels, "the morph"), colours=(*key.colours, MORPH_COLOUR))
+            plot = replace(plot, legend=key)
         marks = [replace(mark, colour="highlight") if isinstance(mark, Rule) else mark for mark in plot.marks]
         self.plot.show_plot(replace(plot, marks=marks))  # the rule is as pink as what it would remove
         self.brush.follow(result)
         self.threshold.preview()
         method = " ".join(filter(None, (_PREPARED * bool(stage.path), result.inlet_note, result.method)))
         figure = partial(plots, self.threshold.value or None, [False, True])
-        return Report(result.sentence(bars=self._as_bars), result.account, method, figure, result.rows, "persistence")
+        metric, function = self._asked.metric, self.options["function"]
+        differs = result.matching and stage.path and metric.arguments != (function, result.distance.order)
+        account = f"The timeline gives another distance: {metric.title}. " * bool(differs) + result.account
+        account += _COINCIDING * (not self._as_bars and any(map(_mostly_coincide, found.bars)))
+        return Report(result.sentence(bars=self._as_bars), account.strip(), method, figure, result.rows, "persistence")
 
     def forget(self) -> None:
         self.brush.follow(None)
@@ -111,6 +121,11 @@ class TreesPage(ResultPanel[Diagrams]):
     def _let_go(self) -> None:
         self._asked = None
         self._withdraw("")
+
+
+def _mostly_coincide(diagram: Diagram) -> bool:
+    """As with generations, or radii that are counted in voxels."""
+    return 2 * len(np.unique(diagram.births + 1j * diagram.deaths)) < len(diagram)
 
 
 def _plots(
