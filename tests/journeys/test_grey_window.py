@@ -108,8 +108,9 @@ def test_a_saved_study_is_adjusted_from_its_own_settings(start, folder, photo, t
     assert np.array_equal(view.work.settled.segmentation.mask, chosen.mask)
     view.side.dials["level"].number.setValue(3)
     again.wait()
+    assert "earlier settings" in view.readout.text()
     again.push("Trace")
-    assert again.listed == user.listed and "in place of" in again.told
+    assert again.listed == user.listed and "in place of" in again.window.job_bar.currentMessage()
 
 
 def test_the_mask_and_the_diagram_point_at_each_other(start, folder, tmp_path):

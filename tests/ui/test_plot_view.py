@@ -114,6 +114,15 @@ def test_a_rule_follows_a_drag_and_the_points_are_not_drawn_again(show, monkeypa
     assert view.grab().toImage() == before
 
 
+def test_a_rule_is_labelled_in_its_own_colour(show):
+    def green_pixels(label):
+        image = show(Plot([Points([0, 10], [0, 10], BLUE), Rule(5, None, GREEN, label, id="limit")])).grab().toImage()
+        pixels = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int)
+        return (pixels[:, 1] > pixels[:, 0] + 80).sum()
+
+    assert green_pixels("the level") > green_pixels("") + 30
+
+
 def test_moving_points_lie_where_still_ones_would(show):
     view = show(Plot([Points([0, 10, 7], [0, 10, 3], [BLUE, BLUE, RED])]))
     still = place_of_colour(view, RED)

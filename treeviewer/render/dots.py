@@ -37,5 +37,5 @@ def coverage(dots: Ints, size: Size, *, strong: bool = True, thin: bool = False)
     hits.ravel()[dots] = 1
     hits = hits[:-2] + 2 * hits[1:-1] + hits[2:]
     hits = hits[:, :-2] + 2 * hits[:, 1:-1] + hits[:, 2:]
-    most, step = (8, 24) if not strong else (7, 36) if thin else (3, 85)
+    most, step = (8, 24) if not strong else (6, 42) if thin else (3, 85)
     return np.minimum(hits, np.full(size[0], most, np.uint8)) * np.uint8(step)

@@ -51,7 +51,14 @@ class Highlights:
                 _paint_halo(painter, camera.project(points[samples], size), width, ink)
 
     def _paint_lines(
-        self, painter: QPainter, figure: Figure, strands: Flags, camera: Camera, size: Size, ink: str, thin: bool = False
+        self,
+        painter: QPainter,
+        figure: Figure,
+        strands: Flags,
+        camera: Camera,
+        size: Size,
+        ink: str,
+        thin: bool = False,
     ) -> None:
         """Thin lines let the share that they cover of a dense tree be judged."""
         if not strands.any():

@@ -131,7 +131,8 @@ class Rule:
     label: str = ""
     _: KW_ONLY
     gap: float | None = None
-    """A line on each side of the diagonal, as far as they lie within the plot."""
+    """A line on each of the `sides` of the diagonal, -1 below and 1 above, as far as they lie within the plot."""
+    sides: tuple[int, ...] = (-1, 1)
     id: Hashable | None = None
     """With one, it can be dragged on the screen."""
 

@@ -43,7 +43,7 @@ def image_diagram_plot(analysis: "Analysis", thresholds: "Thresholds", dimension
 
     life = "persistence" if 0 in diagrams else "loops"
     rules = [
-        Rule(gap=getattr(thresholds, life), colour="warning", label="must last", id=life),
+        Rule(gap=getattr(thresholds, life), sides=(-1,), colour="warning", label="must last", id=life),
         Rule(x=thresholds.level, colour="text", label="level", id="level"),
     ]
     return replace(plot, marks=[*map(renumbered, plot.marks), *rules], title="Superlevel-set diagram")

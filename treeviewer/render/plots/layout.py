@@ -45,7 +45,7 @@ def rule_ends(rule: Rule, shown: tuple[Span, Span]) -> list[tuple[float, float, 
         return [(rule.x, bottom, rule.x, top)] * (left <= rule.x <= right)
     if rule.y is not None:
         return [(left, rule.y, right, rule.y)] * (bottom <= rule.y <= top)
-    shifts = dict.fromkeys((-rule.gap, rule.gap) if rule.gap is not None else ())
+    shifts = dict.fromkeys([side * rule.gap for side in rule.sides] if rule.gap is not None else ())
     reaches = [(max(left, bottom - shift), min(right, top - shift), shift) for shift in shifts]
     return [(first, first + shift, last, last + shift) for first, last, shift in reaches if first < last]
 

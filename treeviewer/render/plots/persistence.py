@@ -62,7 +62,9 @@ def diagram_plot(
         births, deaths = own.diagram.points[features].T
         marks.append(Points(births, deaths, colour, own.shape, size, opacity=opacity, **parts))
     if threshold is not None:
-        marks.append(Rule(gap=threshold, colour="warning", id=THRESHOLD))
+        rises = np.concatenate([np.sign(own.diagram.deaths - own.diagram.births) for own in series])
+        sides = tuple(side for side in (-1, 1) if side in rises) or (-1,)
+        marks.append(Rule(gap=threshold, sides=sides, colour="warning", id=THRESHOLD))
     x, y = (Axis(_titled(f"{quantity} at {end}" if quantity else end.title(), unit), limits=(low, high))
             for end in ("birth", "death"))  # fmt: skip
     return Plot(marks, x, y, **{"legend": _legend(series), **fields})

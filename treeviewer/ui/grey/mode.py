@@ -21,7 +21,7 @@ from treeviewer.model.wording import counted
 from treeviewer.study.entry import Entry
 from treeviewer.study.opening import Arrival, entries_of
 from treeviewer.tracing.grey.settings import GreySettings
-from treeviewer.ui.grey.offers import image_name, is_segmented, settings_of
+from treeviewer.ui.grey.offers import ADJUST, image_name, is_segmented, settings_of
 from treeviewer.ui.grey.pointing import Pointing
 from treeviewer.ui.grey.side import Side
 from treeviewer.ui.grey.viewer import Viewer
@@ -41,6 +41,7 @@ _INVITATION = (
 )
 _NOT_PRESENTED = "Images are not shown under pseudonyms, since they may hold names; stop presenting first."
 _UNFOUND = "A saved study holds no paths. Choose {} to go on from the saved settings."
+_NOT_TRACED = "The tree still has the earlier settings. Trace to give it these."
 _HINT = "Point at the image or the diagram to find a feature in the other."
 
 
@@ -49,7 +50,7 @@ class SegmentView(QStackedWidget):
         super().__init__()
         self._window, self._workspace = window, window.workspace
         self._followed: Tree | None = None
-        self._tracing = False
+        self._tracing, self._of_feature = False, ""
         self._traced_with: dict[Path, GreySettings] = {}
         self.work = Work(self, window.jobs)
         self.viewer: Viewer = Viewer(self.work)
@@ -61,9 +62,7 @@ class SegmentView(QStackedWidget):
         self.invitation = having(paragraph(), alignment=Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self._empty_page())
         self.addWidget(self._working_page())
-        Pointing(self.work, window.jobs, self.viewer, self.side).told.connect(
-            lambda sentence: self.readout.setText(sentence or _HINT)
-        )
+        Pointing(self.work, window.jobs, self.viewer, self.side).told.connect(self._tell)
         self.trace_button.clicked.connect(self.trace)
         self.work.changed.connect(self._refresh)
         window.jobs.changed.connect(self._refresh)
@@ -152,6 +151,8 @@ class SegmentView(QStackedWidget):
     def _follow(self) -> None:
         """Choosing a tree that came from a grey image brings that image."""
         entry = self._workspace.current
+        if self._workspace.mode is Mode.SEGMENT:
+            self._window.banner.withdraw(ADJUST)
         if self._workspace.mode is Mode.SEGMENT and entry and entry.as_read is not self._followed:
             self._followed = entry.as_read
             if is_segmented(entry) and not self._workspace.presented:
@@ -161,7 +162,14 @@ class SegmentView(QStackedWidget):
                     self.work.open(None)
         self._refresh()
 
+    def _tell(self, of_feature: str) -> None:
+        self._of_feature, work = of_feature, self.work
+        traced = self._traced_with.get(work.path) if work.path else None
+        is_behind = traced and work.masked and work.masked.segmentation.settings != traced
+        self.readout.setText(of_feature or (_NOT_TRACED if is_behind else _HINT))
+
     def _refresh(self) -> None:
+        self._tell(self._of_feature)
         work, entry = self.work, self._workspace.current
         unfound = _UNFOUND.format(image_name(entry)) if entry and is_segmented(entry) and not entry.paths else ""
         unread = work.problem if work.path and not work.opened else ""

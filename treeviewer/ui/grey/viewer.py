@@ -50,7 +50,7 @@ class Viewer(QWidget):
         swatches = zip(MASK_KEY.colours, MASK_KEY.labels, strict=True)
         key = QLabel("&nbsp;&nbsp; ".join(f'<span style="color: {ink}">■</span> {words}' for ink, words in swatches))
         self._key = having(key, minimumWidth=1)
-        self.name = having(QLabel(textFormat=Qt.TextFormat.PlainText), objectName="result")
+        self.name = having(QLabel(textFormat=Qt.TextFormat.PlainText, indent=14), objectName="result")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._slices = QWidget()
         above, below = QHBoxLayout(), QHBoxLayout(self._slices)

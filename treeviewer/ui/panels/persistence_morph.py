@@ -5,7 +5,6 @@ import time
 from PySide6.QtCore import QObject
 
 from treeviewer.engine.persistence.barcodes import Barcode, barcode
-from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.render.plots.description import Points
 from treeviewer.render.theme import CLASSES
 from treeviewer.study.persistence.barcodes import TreeBarcodes
@@ -47,7 +46,7 @@ class MovingDiagram(QObject):
         if state.t in (0, 1) or not like.function.applies_to(tree):  # at the ends it would only hide A's or B's
             self._plot.show_moving(None)
             return
-        bars = barcode(with_standard_inlet(tree), like.function.name, falls=like.falls)
+        bars = barcode(tree, like.function.name, falls=like.falls)
         self._plot.show_moving(Points(bars.births, bars.deaths, MORPH_COLOUR, size=3.5 if len(bars) < _CROWD else 2))
         spent = time.thread_time() - spent
         self._due = started + (spent > _SECONDS_IN_ANY_FRAME) * spent / _MOST_OF_THE_TIME

@@ -13,7 +13,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.model.wording import listed
 from treeviewer.render.glow import Glow
 from treeviewer.render.plots.persistence import THRESHOLD
-from treeviewer.study.persistence.barcodes import TreeBarcodes
+from treeviewer.study.persistence.barcodes import TreeBarcodes, long_loss_advice, loss_in_words
 from treeviewer.study.persistence.in_view import Diagrams, simplified_as_shown
 from treeviewer.study.study import Study
 from treeviewer.ui.panels.options import Options, Rows
@@ -53,7 +53,7 @@ class Threshold(QWidget):
         row.addWidget(sides, 1)
         row.addWidget(self.apply)
         column.addWidget(SideBySide(number, rest))
-        self.told.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # or the plot would shift during a drag
+        self.told.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # or the plot would shift during a drag
         column.addWidget(self.told)
         plot.dragged.connect(self._drag)
         plot.dropped.connect(lambda: options.choose("threshold", box.value()))
@@ -94,17 +94,19 @@ class Threshold(QWidget):
         ]
 
     def preview(self) -> None:
-        found, state, losses, doomed = self._found, self._window.state, [], None
+        found, state, doomed = self._found, self._window.state, None
+        told = "Nothing would go." if self.value else _HINT
         if found and state.stage:
             kept = self.kept()
             gone = [~own[bars.bar_of_branch] for own, bars in zip(kept, found.bars, strict=True)]
             owners = ("A's", "B's") if len(kept) > 1 else ("the",)
-            losses = [_loss(*side) for side in zip(owners, self._trees, kept, gone, strict=True) if side[-1].any()]
-            doomed = Glow.of(state.stage, gone) if losses else None
+            sides = zip(owners, self._trees, found.bars, kept, strict=True)
+            if losses := [loss_in_words(*side) for side in sides if not side[-1].all()]:
+                doomed = Glow.of(state.stage, gone)
+                told = f"Pink would go: {listed(losses)}. {long_loss_advice(self._trees, found.bars, kept)}".strip()
         if doomed or state.doomed:
             state.doom(doomed)
-        idle = "Nothing would go." if self.value else _HINT
-        self.told.setText(f"Pink would go: {listed(losses)}." if losses else idle)
+        self.told.setText(told)
         self._allow()
 
     def _drag(self, rule: Hashable, place: float) -> None:
@@ -146,9 +148,3 @@ class Threshold(QWidget):
             self._window.job_bar.tell(" ".join(f"{tree.name}: {tree.repairs[-1]}" for tree in trees))
 
         workspace.edit("Simplify", change, tell)
-
-
-def _loss(owner: str, tree: Tree, kept: Flags, gone: Flags) -> str:
-    total = tree.lengths.sum()
-    share = f" ({tree.lengths[gone].sum() / total:.0%} of the length)" if total else ""
-    return f"{(~kept).sum():,} of {owner} pieces{share}"

@@ -57,7 +57,7 @@ class Rules:
         for rule in self.by_id.values():
             ink, lines = colour_of(rule.colour, theme), list(_lines(rule, seen, box))
             if rule.gap:
-                _paint_band(painter, rule.gap, seen, box, ink)
+                _paint_band(painter, [side * rule.gap for side in rule.sides], seen, box, ink)
             for line in lines:
                 painter.setPen(QPen(QColor(ink), 1.6, Qt.PenStyle.DashLine))
                 painter.drawLine(line)
@@ -70,6 +70,7 @@ class Rules:
                 words.moveRight(min(words.right(), box.right()))
                 words.moveBottom(min(words.bottom(), box.bottom()))
                 painter.fillRect(words, QColor(f"#c8{theme.view[1:]}"))
+                painter.setPen(QColor(ink))
                 painter.drawText(words, Qt.AlignmentFlag.AlignCenter, rule.label)
 
 
@@ -87,8 +88,9 @@ def _gap(line: QLineF, place: QPointF) -> float:
     return QLineF(line.pointAt(min(max(share, 0), 1)), place).length()
 
 
-def _paint_band(painter: QPainter, gap: float, seen: QTransform, box: QRectF, ink: str) -> None:
-    sides = zip(_spans(seen, box)[0] * 2, (gap, gap, -gap, -gap), strict=True)
+def _paint_band(painter: QPainter, shifts: list[float], seen: QTransform, box: QRectF, ink: str) -> None:
+    above, below = max(0, *shifts), min(0, *shifts)
+    sides = zip(_spans(seen, box)[0] * 2, (above, above, below, below), strict=True)
     corners = [QPointF(x, x + shift) for x, shift in sides]
     painter.save()
     painter.setClipRect(box)
