@@ -82,6 +82,7 @@ def test_the_loop_distance_of_a_pair_in_view_is_the_metrics(few_points):
     trees = [hook(10), hook(14)]
     *_, shown = diagrams_of(trees, "loops", "wasserstein")
     assert shown.matching.distance == treeviewer.distance(*trees, metric="wasserstein-loops") > 0
+    assert "could explain all but 1 in A and 1 in B." in shown.sentence()
 
 
 def test_loops_are_found_once_for_all_runs(few_points, monkeypatch):

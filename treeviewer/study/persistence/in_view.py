@@ -50,11 +50,13 @@ class Diagrams:
         """The result, and then how to read the diagram, or else the barcode."""
         part, brief = ("bar", "have short bars") if bars else ("point", "lie near the diagonal")
         if isinstance(self.found, TreeLoops):
-            owners = ("A's", "B's") if len(self.trees) > 1 else ("these",)
-            counts = (f"{own.certain.sum():,} of {owner}" for own, owner in zip(self.found.bars, owners, strict=True))
-            certain = f" Too long-lived to be due to the sampling: {' and '.join(counts)}." * any(self.found.bars)
+            counts = [own.certain.sum() for own in self.found.bars]
+            rest = " and ".join(
+                f"{count:,}" + f" in {side}" * (len(counts) > 1) for count, side in zip(counts, "AB", strict=False)
+            )
+            doubt = f" The sampling alone could explain all {f'but {rest}' if any(counts) else 'of them'}."
             return (
-                f"{self._result('loop')}{certain} Each {part} is a place where branches nearly form a ring, born at "
+                f"{self._result('loop')}{doubt * any(self.found.bars)} Each {part} is a place where branches nearly form a ring, born at "
                 "the width of its gap and dying at about its own width."
             )
         return (
