@@ -50,14 +50,9 @@ class Diagrams:
         """The result, and then how to read the diagram, or else the barcode."""
         part, brief = ("bar", "have short bars") if bars else ("point", "lie near the diagonal")
         if isinstance(self.found, TreeLoops):
-            counts = [own.certain.sum() for own in self.found.bars]
-            rest = " and ".join(
-                f"{count:,}" + f" in {side}" * (len(counts) > 1) for count, side in zip(counts, "AB", strict=False)
-            )
-            doubt = f" The sampling alone could explain all {f'but {rest}' if any(counts) else 'of them'}."
             return (
-                f"{self._result('loop')}{doubt * any(self.found.bars)} Each {part} is a place where branches nearly form a ring, born at "
-                "the width of its gap and dying at about its own width."
+                f"{self._result('loop')}{_doubt(self.found)} Each {part} is a place where branches nearly form a "
+                "ring, born at the width of its gap and dying at about its own width."
             )
         return (
             f"{self._result('piece')} Each {part} is a piece, from its tip (birth) to the fork where it joins a more "
@@ -113,6 +108,12 @@ class Diagrams:
 
     def _amount(self, value: float) -> str:
         return measured(value, self.found.unit).strip()
+
+
+def _doubt(found: TreeLoops) -> str:
+    counts = [own.certain.sum() for own in found.bars]
+    rest = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} in A and {counts[1]:,} in B"
+    return f" The sampling alone could explain all {f'but {rest}' if any(counts) else 'of them'}." * any(found.bars)
 
 
 def diagrams_of(
