@@ -12,6 +12,8 @@ from treeviewer.engine.spaces.metrics import METRICS
 
 CALIBRATED = ("wasserstein", "bottleneck")
 CLOUDS, CLOUD_SIZE = 40, 30
+PLANTED = 2.5
+"""How far the other tree lies, in standard deviations of the noise."""
 _PARENTS = (np.arange(31) - 1) // 2
 
 
@@ -60,17 +62,21 @@ def shuffled():
 
 
 def clouds():
-    """Each cohort is one random tree with normal noise on its branches, so it has neither clusters nor outliers."""
-    print(f"\nOf {CLOUDS} synthetic cohorts of {CLOUD_SIZE}, those called clustered, and those with an outlier")
+    """A plain cohort is one random tree with normal noise on its branches. Then one, or half, are of another tree."""
+    print(f"\nOf {CLOUDS} synthetic cohorts of {CLOUD_SIZE}: false clusters, false outliers, and planted ones found")
+    half = CLOUD_SIZE // 2
     for metric in ("qed", *CALIBRATED):
-        rng, clustered, isolated = np.random.default_rng(0), 0, 0
+        rng, other_rng, found = np.random.default_rng(0), np.random.default_rng(1), []
         for _ in range(CLOUDS):
             plan = rng.normal((0, 0, -6), 6, (len(_PARENTS), 3))
             trees = [treeviewer.Tree.from_vectors(_PARENTS, rng.normal(plan, 1)) for _ in range(CLOUD_SIZE)]
+            other = other_rng.normal(plan, PLANTED)
+            trees += [treeviewer.Tree.from_vectors(_PARENTS, other_rng.normal(other, 1)) for _ in range(half)]
             distances = treeviewer.distances(trees, metric=metric, cache=False)
-            clustered += treeviewer.cluster(distances).structured
-            isolated += treeviewer.outliers(distances).flagged.any()
-        print(f"{metric:24} {clustered:3} {isolated:3}", flush=True)
+            plain, one, mixed = (distances[own : own + CLOUD_SIZE, own : own + CLOUD_SIZE] for own in (0, 1, half))
+            false = treeviewer.cluster(plain).structured, treeviewer.outliers(plain).flagged.any()
+            found.append([*false, treeviewer.cluster(mixed).structured, treeviewer.outliers(one).flagged[-1]])
+        print(f"{metric:24}", *(f"{count:3}" for count in np.sum(found, axis=0)), flush=True)
 
 
 if __name__ == "__main__":

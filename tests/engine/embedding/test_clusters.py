@@ -157,3 +157,9 @@ def test_small_clusters_and_near_copies_hide_no_outlier(sizes, copies):
     points = np.random.default_rng(1).normal(np.tile(blobs(sizes, 100, dimensions=40)[0], (copies, 1)), 0.01)
     found = outliers(between(np.vstack([points, points[0] + 3])))
     assert np.flatnonzero(found.flagged).tolist() == [30]
+
+
+def test_distances_that_mostly_tie_do_not_make_outliers_of_all_the_others():
+    reach = np.r_[np.ones(30), np.linspace(1.1, 2, 14), 20]
+    found = outliers(np.maximum.outer(reach, reach) * (1 - np.eye(45)))
+    assert np.flatnonzero(found.flagged).tolist() == [44]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeviewer.engine.embedding.matrices import Distances, alike, firsts, listed_once, matrix_of, trees_in
+from treeviewer.engine.embedding.matrices import ROUNDING, Distances, alike, firsts, listed_once, matrix_of, trees_in
 from treeviewer.engine.spaces.inlet import total_length
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
@@ -74,7 +74,7 @@ def outliers(
 
 
 def stragglers(distances: Floats, owners: Ints) -> Flags:
-    """(n,) The far trees that are alone or in pairs, including the tail of a cloud, which holds no outlier."""
+    """(n,) The far trees that are alone or in pairs. Unlike outliers, they may be just the edge of a cloud."""
     if owners.max() + 1 < FEWEST_TO_JUDGE:
         return np.zeros(len(distances), bool)
     (reach,), _ = _reaches(distances, owners, [2])
@@ -91,8 +91,8 @@ def _isolation(distances: Floats, owners: Ints) -> Outliers:
     ranks = [max(rank // 2, 1), rank, min(2 * rank, people - 1)]
     reaches, nearest = _reaches(distances, owners, ranks)
     scores, threshold = _against_usual(reaches[1], owners)
-    threshold = max(threshold, _tail(reaches, ranks, owners)) if people >= FEWEST_TO_JUDGE else 0
-    return Outliers(scores, none, reaches[1], nearest, rank, threshold or None)
+    least = max(threshold, _tail(reaches, ranks, owners)) if people >= FEWEST_TO_JUDGE else None
+    return Outliers(scores, none, reaches[1], nearest, rank, least)
 
 
 def _reaches(distances: Floats, owners: Ints, ranks: list[int]) -> tuple[Floats, Ints]:
@@ -122,5 +122,8 @@ def _against_usual(values: Floats, owners: Ints) -> tuple[Floats, float]:
     """Each over the median of all persons, and the ratio that stands out."""
     each = np.bincount(owners, values) / np.bincount(owners)
     usual = np.median(each)
-    spread = 1.4826 * np.median(np.abs(np.log(each / usual)))
+    deviations = np.abs(np.log(each / usual))
+    # Bottleneck distances of rounded radii take few values, and ties at the median would leave no spread.
+    tied = np.count_nonzero(deviations < ROUNDING) > max(2, len(each) / 4)
+    spread = np.quantile(deviations, 0.9, method="lower") / 1.645 if tied else 1.4826 * np.median(deviations)
     return values / usual, max(LEAST_SCORE, float(np.exp(DEVIATIONS * spread)))
