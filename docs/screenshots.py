@@ -3,12 +3,17 @@
 import os
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+from PIL import Image, ImageDraw
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
+from scipy import ndimage
 
 from treeviewer.render.stage import Role
+from treeviewer.ui.grey.offers import segment_image
 from treeviewer.ui.main_window import MainWindow
 
 
@@ -22,6 +27,20 @@ def rest():
 def save(name):
     rest()
     window.grab().save(str(Path(__file__).parent / "images" / name))
+
+
+def synthetic_angiogram(tree, side=640):
+    """The tree from the front, in noise, and faint in places."""
+    places, rng = tree.points[:, [0, 2]] * (1, -1), np.random.default_rng(0)
+    zoom = 0.92 * side / np.ptp(places, axis=0).max()
+    places = (places - (places.min(axis=0) + places.max(axis=0)) / 2) * zoom + side / 2
+    pen = ImageDraw.Draw(drawing := Image.new("F", (side, side)))
+    for first, last in pairwise(tree.offsets):
+        if (radius := tree.radii[first:last].mean()) > 0.7:
+            pen.line(places[first:last].ravel().tolist(), 1, round(3 + radius), joint="curve")
+    fading = np.clip(1 + 12 * ndimage.gaussian_filter(rng.normal(size=(side, side)), 7), 0.25, 1)
+    shades = ndimage.gaussian_filter(np.asarray(drawing) * fading, 1) + rng.normal(0, 0.25, (side, side))
+    return (170 - 80 * shades).clip(0, 255).astype(np.uint8)
 
 
 application = QApplication([])
@@ -52,4 +71,8 @@ with tempfile.TemporaryDirectory() as folder:
     page.options.choose("threshold", 12.0)
     page.plot.clicked.emit((0, int(page.result.found.bars[0].persistences.argsort()[-3])))
     save("persistence.png")
+
+    Image.fromarray(synthetic_angiogram(window.state.stage.trees[0])).save(image := Path(folder) / "synthetic.png")
+    segment_image(window, image)
+    save("segment.png")
     window.close()

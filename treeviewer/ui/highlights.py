@@ -33,7 +33,8 @@ class Highlights:
         for layer in layers if state.doomed else ():
             assert state.doomed
             doomed = state.doomed.strands[layer.role]
-            self._paint_lines(painter, layer.figure, doomed, camera, size, state.theme.highlight, thin=True)
+            thin = bool(doomed.sum() > _MOST_HALOS)
+            self._paint_lines(painter, layer.figure, doomed, camera, size, state.theme.highlight, thin=thin)
         for layer in layers:
             figure, role = layer.figure, layer.role
             few = {strands[role] for strands in (state.pinned, state.hovered) if role in strands}

@@ -72,6 +72,8 @@ class Dial(QWidget):
         value, (low, high) = getattr(thresholds, self._name), self._span
         for field in (self.slider, self.number):
             field.blockSignals(True)
+        if self._name == "gap" and self._work.opened:
+            self.number.setSuffix(f" {self._work.opened.image.frame.unit}")
         self.number.setRange(min(low, value), max(high, value))
         self.number.setSingleStep(10 ** (self._magnitude - 2))
         self.number.setValue(round(value, 4 - self._magnitude))

@@ -42,6 +42,7 @@ class PersistencePanel(QWidget):
 
     def _button(self, title: str) -> QToolButton:
         button = having(QToolButton(), text=title, toolTip=_PURPOSES[title], focusPolicy=Qt.FocusPolicy.TabFocus)
+        button.setObjectName("tab")
         button.setCheckable(title != MAP)
         button.clicked.connect(self._open_map if title == MAP else lambda: self._turn_to(title))
         return button

@@ -81,6 +81,7 @@ class TreesPage(ResultPanel[Diagrams]):
         assert stage
         for name in ("distance", "matching", "morph"):
             self.options.set_shown(name, stage.is_pair)
+        self.options_fold.heading.setEnabled(stage.is_pair)
         self.threshold.follow(result, rows=self._as_bars)
         series = [
             Series(bars, f"{side}: {tree.name}" * stage.is_pair, colour, kept=kept)
