@@ -29,6 +29,20 @@ def test_faint_gaps_give_one_tree_where_no_threshold_does(dimension, seed, noise
     assert_whole(treeviewer.segment(truth.image), truth)
 
 
+@pytest.mark.parametrize(("filter_", "noise", "faint"), [("vesselness", 0.15, 0.15), ("none", 0.08, 0.25)])
+def test_the_joins_beat_every_threshold_of_the_image_that_is_segmented(filter_, noise, faint):
+    truth = phantom(2, 0, noise, faint, light=0)
+    result = treeviewer.segment(truth.image, filter=filter_)
+    assert_whole(result, truth)
+    strength = result.segmentation.analysis.strength
+    for threshold in np.linspace(np.median(strength), strength.max(), 200):
+        labels, count = components(strength >= threshold)
+        largest = labels == np.bincount(labels.ravel())[1:].argmax() + 1
+        if share_near(truth.line, np.argwhere(largest), 2.5) > 0.9:  # it reaches across the gaps
+            assert count > 1 or dice(largest, truth.mask) < 0.5
+            assert dice(largest, truth.mask) < dice(result.mask, truth.mask)
+
+
 def test_the_sweep_finds_a_threshold_where_there_is_one():
     truth = phantom(2, faint=1, light=0)
     assert thresholds_that_serve(truth.image, truth)
@@ -83,7 +97,7 @@ def test_dark_vessels_in_long_voxels():
     assert_whole(result, truth)
 
 
-@pytest.mark.parametrize("radius", [3, 6, 11])
+@pytest.mark.parametrize("radius", [3, 6, 11, 16, 24])
 def test_calibre_is_kept_and_an_edge_is_no_vessel(radius):
     rows, columns = np.mgrid[:240, :240]
     tube = np.abs(rows - 80 - columns / 5) / np.hypot(1, 0.2) < radius
@@ -92,7 +106,7 @@ def test_calibre_is_kept_and_an_edge_is_no_vessel(radius):
     )
     result = treeviewer.segment(image, vessels="bright")
     assert dice(result.mask, tube) > 0.88
-    assert np.median(result.tree.radii) == pytest.approx(radius, rel=0.15 if radius < 10 else 0.2)  # a known limit
+    assert np.median(result.tree.radii) == pytest.approx(radius, rel=0.15)
 
 
 def test_a_rim_is_no_vessel():
@@ -101,7 +115,9 @@ def test_a_rim_is_no_vessel():
         0, 0.05, (300, 300)
     )
     image[np.hypot(*np.mgrid[-150:150, -150:150]) > 140] = 0
-    assert_whole(treeviewer.segment(image), truth._replace(line=truth.line + 50))
+    assert_whole(result := treeviewer.segment(image), truth._replace(line=truth.line + 50))
+    flooded = result.adjusted(level=0)
+    assert flooded.sentence.startswith("Kept 1 lasting") and not flooded.mask[image == 0].any()
 
 
 def test_the_settings_give_the_result_again():

@@ -14,6 +14,8 @@ _ROUNDNESS = 0.5
 """What a spot loses of its height, for falling off along its axis too; and a spur of a slope, for climbing it."""
 _PASSABLE = 2.0
 """That loss leaves this much, since a vessel looks the same where it fades, and a join must be able to pass."""
+_WIDE_SCALE = 3.5
+"""In voxels. At finer scales, to miss the far valley costs the outline less than a voxel."""
 _FLAT_SHARES, _ROUND_SHARES = (0.76, 0.92), (0.52, 0.68)
 """A scale counts not at all, and in full, where it sees this share of the height that a finer one saw.
 
@@ -74,10 +76,12 @@ def add_scale(given: Scale, heights: Floats, strength: Floats, rows: Ints) -> No
 def _profile(smooth: Floats, finer: Floats, place: Vector, step: Vector) -> Vector:
     """Across a ridge: its top, the higher of the valleys on either side, and the height that finer scales saw."""
     peak, low, seen = _at(smooth, place, step, 0.0), -1e30, _nearest(finer, place, step, 0.0)
-    here = peak
+    here, is_wide = peak, step[0] ** 2 + step[1] ** 2 + step[2] ** 2 > _WIDE_SCALE**2
     for side in (-1.0, 1.0):
-        valley = min(_at(smooth, place, step, 2.2 * side), _at(smooth, place, step, 3.6 * side))
-        low = max(low, valley)
+        near, far = _at(smooth, place, step, 2.2 * side), _at(smooth, place, step, 3.6 * side)
+        if is_wide and far < here < near:  # from one wall of a wide vessel, the valley lies beyond the other
+            far = min(far, _at(smooth, place, step, 5.0 * side))
+        low = max(low, min(near, far))
         if low >= here:
             break
         for reach in (0.6 * side, 1.2 * side):

@@ -24,6 +24,8 @@ from treeviewer.tracing.grey.vesselness import vesselness
 MAX_PIECES = 20_000
 _LEAST_SLENDERNESS, _LEAST_SPAN = 4.5, 3.0
 """A lone piece is a spot unless it is so many of its own widths long, and of the widest radius."""
+_WIDEST_SPOT = 2 / 3
+"""Of the image."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -144,11 +146,15 @@ def analyse(image: GreyImage, settings: GreySettings | None = None, progress: Pr
 def segment(analysis: Analysis, thresholds: Thresholds | None = None, progress: Progress = unwatched) -> Segmentation:
     limits, strength, spacing = thresholds or analysis.thresholds, analysis.strength, analysis.image.spacing
     components = analysis.diagrams[0]
-    labels, count = ndimage.label(strength >= np.float64(limits.level), np.ones((3,) * strength.ndim))
+    above = strength >= np.float64(limits.level)
+    if analysis.field is not None:
+        above &= analysis.field
+    labels, count = ndimage.label(above, np.ones((3,) * strength.ndim))
     # Each component at the level is the feature whose peak is its highest.
     present = np.flatnonzero(components.births >= limits.level)
     present = present[np.argsort(-components.persistences[present], kind="stable")]
     owners, firsts = np.unique(labels[tuple(components.birth_voxels[present].T)], return_index=True)
+    owners, firsts = owners[owners > 0], firsts[owners > 0]
     lasts = components.persistences[present[firsts]] >= limits.persistence
     if lasts.sum() > MAX_PIECES:
         raise TreeviewerError(
@@ -187,5 +193,6 @@ def _spots(pieces: Ints, joins: list[Ints], analysis: Analysis) -> Flags:
         return np.zeros(len(spans), bool)
     widths = (np.bincount(pieces[pieces > 0])[1:] * spacing.prod() / spans) ** (1 / (pieces.ndim - 1))
     is_spot = spans < np.clip(_LEAST_SLENDERNESS * widths, _LEAST_SPAN * scales[1], 4 * _LEAST_SPAN * scales[1])
+    is_spot &= spans < _WIDEST_SPOT * (spacing * pieces.shape).max()
     is_spot[[pieces[tuple(end)] - 1 for path in joins for end in path[[0, -1]]]] = False
     return is_spot

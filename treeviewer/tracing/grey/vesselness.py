@@ -17,6 +17,8 @@ SCALE_IN_RADII = 0.75
 _RATIO = 1.45
 _QUIETEST = 0.01
 """The noise is taken for at least this share of the vessels' height, since a clean image has none."""
+_CROWDED_SCALES, _CROWDED_VOXELS, _MOST_GROWTH = 40, 4.4, 1.1
+"""At a scale this coarse for the image, a vessel's blur passes for noise, which may then grow by only so much."""
 _RAGGED = 1.15
 """A voxel exceeds the mean of its neighbourhood by no more than this, which evens the outline."""
 _PART_VOXELS = 500_000
@@ -31,13 +33,15 @@ def vesselness(
     solid = (1, *bright.shape)[-3:]
     strength, heights = np.zeros(solid, np.float32), np.zeros(solid, np.float32)
     smooth, blurred, least = bright, np.zeros(bright.ndim), 1e-20
+    noise, crowded = np.inf, max((spacing * bright.shape).max() / _CROWDED_SCALES, _CROWDED_VOXELS * np.median(spacing))
     for done, size in enumerate(SCALE_IN_RADII * np.geomspace(*radii, count)):
         steps = np.maximum(size / spacing, 0.5)
         smooth, blurred = ndimage.gaussian_filter(smooth, np.sqrt(steps**2 - blurred**2), truncate=3), steps
         rises = _rises(smooth, steps)
         inside = np.ones(rises.shape[1:], bool) if field is None else coarse(field)
         least = max(least, _QUIETEST * float(rises[:, inside].max()))
-        noise = max(spread_of(rises[:, inside]), least)
+        most = _MOST_GROWTH * noise if size > crowded else np.inf
+        noise = max(min(spread_of(rises[:, inside]), most), least)
         if not done:
             finest, finest_steps, finest_noise = smooth, steps, noise
             unevenness = enlarged(_local_noise(rises, inside, noise, least), smooth).reshape(solid)
