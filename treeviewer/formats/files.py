@@ -62,16 +62,19 @@ def trees_from(graphs: list[RawGraph], name: str, *, chief_only: bool = False) -
 
 
 def _graphs(found: Input, reading: Reading) -> list[RawGraph]:
-    """An image that is no mask is segmented, unless it lies among other things to read."""
+    """An image that is no mask is segmented, unless it lies among other things to read. So is one with faint gaps."""
+    graphs: list[RawGraph] = []
     if reading.options.grey is None or not found.format.unpacks:
         try:
-            return found.format.codec.read(reading)
+            graphs = found.format.codec.read(reading)
+            if not any(graph.cut_half_way for graph in graphs):
+                return graphs
         except GreyValues as error:
             if found.may_be_stray or reading.options.ask_segment or isinstance(error, NoVessels):
                 raise
     from treeviewer.formats.images import grey
 
-    return grey.read(found.format, reading)
+    return (grey.rejoined(found.format, reading) or graphs) if graphs else grey.read(found.format, reading)
 
 
 def write(tree: Tree, path: PathName) -> None:

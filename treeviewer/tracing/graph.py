@@ -49,6 +49,8 @@ class RawGraph:
     """What tells it from the file's other graphs; it is added to the tree's name."""
     least_share: float = 0.0
     """A separate piece shorter than this share of the longest is debris, and no tree of its own."""
+    cut_half_way: bool = False
+    """It is all that an image of degrees shows, such as probabilities, and was traced from those of a half or more."""
 
     @property
     def links(self) -> Ints:

@@ -1,7 +1,7 @@
 import nibabel
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 import treeviewer
@@ -66,10 +66,11 @@ def test_in_a_folder_grey_images_are_segmented_only_if_there_is_nothing_else(tmp
     assert [entry.name for entry in treeviewer.open_study(tmp_path).entries] == ["mask"]
 
 
-def test_the_real_fundus_photograph(data, tmp_path):
+@pytest.mark.parametrize("shown", [Image.Image.copy, ImageOps.invert])
+def test_the_real_fundus_photograph(data, tmp_path, shown):
     """The disc, the fovea and the places on the arcades are model-labelled."""
     with Image.open(data / "vessel/retina/retina-green.png") as photograph:
-        photograph.reduce(2).save(tmp_path / "eye.png")
+        shown(photograph.reduce(2)).save(tmp_path / "eye.png")
     (tree,) = treeviewer.read_all(tmp_path / "eye.png", mirror_left=True)
     places = (705 - along(tree)) * 2
     assert tree.frame.eye == "left" and tree.frame.mirrored and tree.is_tip.sum() > 50
@@ -77,3 +78,38 @@ def test_the_real_fundus_photograph(data, tmp_path):
     arcades = [(600, 337), (930, 433), (800, 155), (520, 966), (1000, 1230), (900, 867)]
     assert share_near(arcades, places, 8) == 1 and share_near([(708, 700)], places, 35) == 0
     assert share_near(tree.repairs[1].places[:, :2], along(tree), 5) > 0.5
+
+
+def chances(dimension, faint, blur=1.0):
+    """A tube 7 voxels wide, of which 30 voxels' length has this value."""
+    values = np.zeros((24, 40, 160)[-dimension:], np.float32)
+    across = (slice(9, 16),) * (dimension - 1)
+    values[*across, 10:150], values[*across, 65:95] = 1, faint
+    return ndimage.gaussian_filter(values, blur)
+
+
+def saved_as(path, values):
+    if path.suffix == ".nii":
+        nibabel.save(nibabel.Nifti1Image(values, np.eye(4)), path)
+    else:
+        Image.fromarray((255 * (1 - values if path.stem == "dark" else values)).round().astype(np.uint8)).save(path)
+    return path
+
+
+@pytest.mark.parametrize(("name", "dimension"), [("p.png", 2), ("dark.png", 2), ("p.nii", 2), ("p.nii", 3)])
+def test_probabilities_with_a_faint_gap_open_whole_even_beside_other_trees(tmp_path, name, dimension):
+    saved_as(tmp_path / name, chances(dimension, 0.2))
+    saved_as(tmp_path / f"broken{name[-4:]}", chances(dimension, 0))
+    *broken, whole = (entry.tree for entry in treeviewer.open_study(tmp_path).entries)
+    assert np.ptp(whole.points, axis=0).max() > 125 and "Rejoined 1 faint gap along the ridge." in whole.repairs
+    assert broken and not any(repair.startswith("Rejoined") for tree in broken for repair in tree.repairs)
+
+
+@pytest.mark.parametrize("kind", ["hairline", "neighbours"])
+def test_a_mask_that_is_only_antialiased_or_blurred_is_still_cut_half_way(tmp_path, kind):
+    values = chances(2, 0, 0.5 if kind == "hairline" else 0)
+    if kind == "hairline":
+        values[12, 65:95] = np.maximum(values[12, 65:95], 0.4)
+    else:
+        values = ndimage.gaussian_filter(values + np.roll(values, 11, axis=0), 1.5)
+    assert treeviewer.read(saved_as(tmp_path / "mask.png", values)).repairs[0].startswith("Found blended edges")

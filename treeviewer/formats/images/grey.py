@@ -4,6 +4,8 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from treeviewer.formats.files import checked_size, only_input, trees_from
 from treeviewer.formats.images.layers import CT, is_ct
 from treeviewer.formats.images.picture import graphs_of_mask
@@ -18,8 +20,10 @@ from treeviewer.model.sources import Mask, Picture
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.grey.doubts import doubt_about, doubt_at_a_glance
+from treeviewer.tracing.grey.faint_stretches import faint_stretches
 from treeviewer.tracing.grey.image import GreyImage, finite
-from treeviewer.tracing.grey.segmenting import Segmentation, analyse, segment
+from treeviewer.tracing.grey.segmenting import Analysis, Segmentation, analyse, segment
+from treeviewer.tracing.grey.settings import GreySettings
 from treeviewer.tracing.grey.twigs import without_faint_twigs
 from treeviewer.tracing.masks.trace import trace
 
@@ -54,6 +58,20 @@ def read(kind: Format, reading: Reading) -> list[RawGraph]:
         raise NoVessels(f"it is a grey image and no mask, and {cause[0].lower()}{cause[1:]}.") from error
 
 
+def rejoined(kind: Format, reading: Reading) -> list[RawGraph]:
+    """Of probabilities that would fall apart at faint gaps if cut half way up. Empty if they would not."""
+    try:
+        image = _image(kind, reading)
+    except FormatError:  # it is too large to hold whole
+        return []
+    gaps = faint_stretches(image.values)
+    if not len(gaps):
+        return []
+    segmentation = segment(analyse(image, GreySettings(filter="none"), reading.progress), progress=reading.progress)
+    crosses = segmentation.joins and segmentation.added[tuple(gaps.T)].any()
+    return graphs_of(segmentation, reading) if crosses else []
+
+
 def doubt_of(segmentation: Segmentation) -> str:
     """Why it should not be traced unasked, as a sentence that may follow a path; empty if it may."""
     if is_ct(segmentation.analysis.image.values):
@@ -77,7 +95,7 @@ def trees_of(
 def graphs_of(segmentation: Segmentation, reading: Reading) -> list[RawGraph]:
     image = segmentation.analysis.image
     if image.is_picture and segmentation.lasting:
-        graphs = graphs_of_mask(segmentation.mask, image, segmentation.repairs, reading)
+        graphs = graphs_of_mask(segmentation.mask, _positive(segmentation.analysis), segmentation.repairs, reading)
     else:
         graph = trace(Mask.of(segmentation.mask, image.placement), image.frame, reading.progress)
         source = Picture(png=image.png, placement=image.placement) if image.png else graph.source
@@ -93,6 +111,14 @@ def image_of(volume: Volume) -> GreyImage:
     notes = (f"Took the last of its {count} layers.",) * (count > 1)
     png = Pixels(values, coloured=False).as_png() if values.ndim == 2 else None
     return GreyImage(values=values, placement=volume.placement, frame=volume.frame, png=png, notes=volume.notes + notes)
+
+
+def _positive(analysis: Analysis) -> GreyImage:
+    """A negative, told by bright vessels in a bright surround, is turned back so that its optic disc is bright."""
+    image, field, values = analysis.image, analysis.field, analysis.image.values
+    if analysis.settings.vessels == "dark" or field is None or np.median(values[~field]) < np.median(values[field]):
+        return image
+    return replace(image, values=values.max() - values)
 
 
 def _image(kind: Format, reading: Reading) -> GreyImage:

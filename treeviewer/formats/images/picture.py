@@ -98,7 +98,7 @@ def _graphs(classes: Classes, reading: Reading, light: Floats | None = None) -> 
 
     upright = Picture(png=classes.png, placement=canvas.placement)
     as_retina = upright if retina is canvas else replace(upright, placement=retina.placement)
-    graphs = []
+    graphs, is_cut = [], classes.blended and len(classes.members) == 1
     for member in kept:
         name = classes.name(member) if len(classes.members) > 1 else ""
         if member in rooted:
@@ -110,7 +110,7 @@ def _graphs(classes: Classes, reading: Reading, light: Floats | None = None) -> 
         found = (
             [Repair.of(note).moved(canvas.mirror) for note in classes.notes] if graph.frame.mirrored else classes.notes
         )
-        graphs.append(replace(graph, part=name, repairs=(*found, *notes, *graph.repairs)))
+        graphs.append(replace(graph, part=name, repairs=(*found, *notes, *graph.repairs), cut_half_way=is_cut))
     return graphs
 
 

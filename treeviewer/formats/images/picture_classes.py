@@ -61,6 +61,7 @@ class Classes:
     members: list[PixelClass]
     png: bytes
     notes: tuple[str, ...]
+    blended: bool = False
 
     @cached_property
     def vessels(self) -> list[PixelClass]:
@@ -161,7 +162,7 @@ def classes_in(pixels: Pixels) -> Classes:
         numbers = [str(grey) for grey in shown[1:, 0]] if (shown == shown[:, :1]).all() else []
     members = _members(labels, shown, numbers, coloured=bool((shown != shown[:, :1]).any()))
     if inks is not None or count > 255:
-        return Classes(labels, members, pixels.as_png(), tuple(notes))
+        return Classes(labels, members, pixels.as_png(), tuple(notes), blended=inks is not None)
     image = Image.fromarray(labels)
     image.putpalette((stretched(shown) if shown.max() < 64 else shown).tobytes())
     return Classes(labels, members, png_of(image), tuple(notes))

@@ -39,6 +39,7 @@ class Segment:
     name: str
     """Free text. It may be shown in an error message, and nowhere else."""
     runs: Ints
+    cut_half_way: bool = False
 
     @cached_property
     def kind(self) -> str:
@@ -55,32 +56,33 @@ def segments_in(
     layers: Sequence[Layer], shape: Shape, titles: Mapping[tuple[int, float | None], Title]
 ) -> tuple[list[Segment], list[str]]:
     """The segments that have voxels, in the order of their numbers, and what had to be decided."""
-    found: list[tuple[int, float, Ints]] = []
+    found: list[tuple[int, float, Ints, bool]] = []
     notes = []
     for index, layer in enumerate(layers):
         background = 0 if titles else _background(layer)
         if len(layers) > 1 and not titles and SURE < background <= 1:
             notes.append(f"Took layer {index + 1} for the background.")
             continue
-        if _is_graded(layer, background):
+        if is_graded := _is_graded(layer, background):
             layer, note = _thresholded(layer)
             notes.append(note)
             background = 0
         elif background != 0:
             notes.append(f"Took the commonest value, {background:.6g}, for the background.")
         runs, values = layer.runs(layer.values != background, shape)
-        found += [(index, label, own) for label, own in _by_label(runs, values)]
+        found += [(index, label, own, is_graded) for label, own in _by_label(runs, values)]
         if len(found) > MAX_SEGMENTS:
             raise FormatError(f"it has more than {MAX_SEGMENTS:,} labels, which is the limit.")
     if not found:
         raise FormatError("the mask is empty: all its voxels have the same value.")
 
-    labels_differ = len({label for _, label, _ in found}) == len(found)
+    labels_differ = len({label for _, label, *_ in found}) == len(found)
     spare = max((title.number for title in titles.values()), default=0) + 1
     segments = []
-    for place, (index, label, runs) in enumerate(found):
+    for place, (index, label, runs, is_graded) in enumerate(found):
         unnamed = (label if labels_differ else spare + place, "")
-        segments.append(Segment(*(titles.get((index, label)) or titles.get((index, None)) or unnamed), runs))
+        title = titles.get((index, label)) or titles.get((index, None)) or unnamed
+        segments.append(Segment(*title, runs, is_graded))
     return sorted(segments, key=lambda segment: segment.number), list(dict.fromkeys(notes))
 
 

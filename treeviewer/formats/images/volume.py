@@ -36,6 +36,7 @@ class Part(NamedTuple):
     mask: Mask
     name: str
     notes: tuple[str, ...]
+    cut_half_way: bool
 
 
 def placement_of(steps: Floats, origin: Floats, millimetres: float = 1) -> Floats:
@@ -62,8 +63,9 @@ def parts_of(volume: Volume, reading: Reading) -> list[Part]:
         raise segment_needed("it has", segments)
     spacing = Source(placement=volume.placement).spacing
     choices = choose(segments, spacing, reading.options.segment, reading.progress)
+    is_cut, notes = len(segments) == 1 and segments[0].cut_half_way, [*volume.notes, *notes]
     return [
-        Part(Mask(runs=choice.runs, placement=volume.placement), choice.name, (*volume.notes, *notes, *choice.notes))
+        Part(Mask(runs=choice.runs, placement=volume.placement), choice.name, (*notes, *choice.notes), is_cut)
         for choice in choices
     ]
 
@@ -72,5 +74,6 @@ def traced(volume: Volume, reading: Reading) -> list[RawGraph]:
     graphs = []
     for part in parts_of(volume, reading):
         graph = trace(part.mask, volume.frame, reading.progress)
-        graphs.append(replace(graph, part=part.name, repairs=(*part.notes, *graph.repairs)))
+        repairs = (*part.notes, *graph.repairs)
+        graphs.append(replace(graph, part=part.name, repairs=repairs, cut_half_way=part.cut_half_way))
     return graphs
