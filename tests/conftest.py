@@ -1,5 +1,7 @@
+import gc
 import os
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -8,10 +10,16 @@ import treeviewer
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
+def pytest_collection_finish():
+    """As the commands do: searching all that has been imported for garbage, again and again, is slow."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture(autouse=True)
 def own_results_folder(tmp_path_factory, monkeypatch):
-    """No test sees the distances that another, or the user, has stored."""
-    monkeypatch.setenv("TREEVIEWER_CACHE", str(tmp_path_factory.mktemp("cache")))
+    """No test sees the distances that another, or the user, has stored. The folder is made on first use."""
+    monkeypatch.setenv("TREEVIEWER_CACHE", str(tmp_path_factory.getbasetemp() / "caches" / uuid4().hex))
 
 
 @pytest.fixture(scope="session")

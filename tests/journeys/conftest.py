@@ -1,17 +1,36 @@
+import pickle
 import threading
+from functools import cache
 
 import pytest
 from PySide6.QtCore import QSettings
 
 from tests.journeys.user import User
+from treeviewer.engine.synthetic.cohort import DemoSubject
+from treeviewer.ui import timeline
 from treeviewer.ui.main_window import MainWindow
+
+_grow = DemoSubject.grow
+
+
+@cache
+def _grown(subject):
+    return pickle.dumps(_grow(subject))
 
 
 @pytest.fixture
-def start(qtbot, tmp_path, monkeypatch):
+def tick_ms():
+    """A morph plays behind most journeys. By the clock, so it keeps its pace with few frames, which software draws."""
+    return 125  # under the time after which a view takes itself to be at rest
+
+
+@pytest.fixture
+def start(qtbot, tmp_path, monkeypatch, tick_ms):
     """Opens the real window on some paths, and fails the test if closing it leaves a job running."""
     windows = []
     monkeypatch.setenv("TREEVIEWER_RECOVERY", str(tmp_path / "recovery"))
+    monkeypatch.setattr(DemoSubject, "grow", lambda subject: pickle.loads(_grown(subject)))
+    monkeypatch.setattr(timeline, "_TICK_MS", tick_ms)
 
     def opened(*paths):
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat), paths)

@@ -1,6 +1,8 @@
 import csv
 from dataclasses import replace
+from functools import partial
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 
 import treeviewer
 from treeviewer.model.edits.frames import mirror
+from treeviewer.render.movie import write_morph
 from treeviewer.render.stage import Role
 
 
@@ -38,15 +41,18 @@ def test_a_listed_tree_is_saved_in_its_own_frame_and_an_aligned_one_says_so(star
     assert "aligned to one" in user.window.statusBar().currentMessage()
 
 
-def test_the_morph_is_saved_as_a_strip(start, folder, tmp_path):
+def test_the_morph_is_saved_as_a_strip(start, folder, tmp_path, monkeypatch):
     user = start(folder)
     user.press("Ctrl+E")
     user.answer_dialog(tmp_path / "strip.png")
     with Image.open(tmp_path / "strip.png") as strip:
         assert strip.size == (5 * 640, 640)
+    monkeypatch.setattr("treeviewer.ui.exports.write_morph", partial(write_morph, frames=3))
     user.press("Ctrl+E")
     user.answer_dialog(tmp_path / "t0.5")
-    assert (tmp_path / "t0.5.mp4").exists()
+    with av.open(tmp_path / "t0.5.mp4") as movie:
+        video = movie.streams.video[0]
+        assert (video.width, video.height, video.frames) == (1280, 720, 3 + 30)
 
 
 def test_an_open_file_is_never_written_over(start, folder):

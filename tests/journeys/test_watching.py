@@ -6,6 +6,13 @@ from PySide6.QtWidgets import QDockWidget
 
 from treeviewer.render.stage import Role
 from treeviewer.render.theme import COLOUR_A, COLOUR_B, DARK, LIGHT, NEUTRAL
+from treeviewer.ui import timeline
+
+
+@pytest.fixture
+def tick_ms():
+    """Playing is what these journeys are about, so it runs at its real rate."""
+    return timeline._TICK_MS
 
 
 def test_the_demo_plays_with_no_arguments(start):

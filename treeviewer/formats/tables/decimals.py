@@ -28,7 +28,7 @@ def _joined(digits: Column, is_digit: Flags) -> Column:
     """The whole number that each column spells. Neighbours are joined in the smallest type that holds them."""
     values, scales = digits * is_digit, is_digit * np.uint8(9) + np.uint8(1)
     for kind in (np.uint8, np.uint16, np.uint32):
-        shifts = scales[1::2].astype(kind)
+        shifts: Column = scales[1::2].astype(kind)
         values, scales = values[::2] * shifts + values[1::2], scales[::2] * shifts
     total = values[0].astype(np.uint64)
     for value, scale in zip(values[1:], scales[1:], strict=True):
