@@ -240,7 +240,11 @@ def test_tracing_replaces_the_demo_and_presenting_hides_the_image(start, folder,
 
 def test_work_can_be_cancelled_overtaken_and_left_running(start, folder, photo, monkeypatch):
     user = start(folder)
+    user.window.resize(683, 384)
     view = segmenting_of(user, photo)
+    assert not user.window.tree_list.isVisible()
+    user.window.resize(1366, 768)
+    user.until(user.window.tree_list.isVisible)
     work, level = view.work, view.side.dials["level"].number
     go, first, outline = hold_back(monkeypatch, "segment"), work.thresholds, user.see(view.viewer.view)
     for value in (4, 5, 6):

@@ -122,6 +122,11 @@ def test_the_distance_is_the_timelines_or_says_that_it_is_not(start, tmp_path):
     assert " 4 mm" in page.sentence.text() and "timeline" not in page.account.text()
     user.select(page.options.fields["function"], "Radial distance")
     assert "another distance: Bottleneck (path)." in page.account.text()
+    user.window.player.seek(0)
+    user.window.resize(683, 384)
+    user.rest()
+    label = user.window.centre.timeline.result
+    assert label.width() >= label.sizeHint().width() and user.window.width() == 683
 
 
 def test_points_that_hide_each_other_are_owned_up_to(start, tmp_path):

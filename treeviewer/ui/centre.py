@@ -99,9 +99,7 @@ class Centre(QWidget):
         """Some modes need the width, but the user's choice is what is remembered."""
         if self._mode in _WIDE:
             self._dock.setVisible(self._dock_was_open)
-        if self._list_put_away:
-            self._list_put_away = False
-            self._window.list_dock.show()
+        self._restore_list()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles, roomy = Qt.ToolButtonStyle, self.width() >= _WIDTH_FOR_ICONS
@@ -109,7 +107,18 @@ class Centre(QWidget):
         for tab in (tab for tab in self.tabs.values() if tab.toolButtonStyle() is not style):
             tab.setToolButtonStyle(style)
             tab.setStyleSheet("" if roomy else "#mode { padding-left: 2px; padding-right: 2px; }")
+        if self._has_room_for_list:
+            self._restore_list()
         self._refresh_purpose()
+
+    @property
+    def _has_room_for_list(self) -> bool:
+        return self._window.width() >= _WIDTH_FOR_THE_LIST
+
+    def _restore_list(self) -> None:
+        if self._list_put_away:
+            self._list_put_away = False
+            self._window.list_dock.show()
 
     def _refresh_purpose(self) -> None:
         self._purpose.setText(_PURPOSES[self._mode] * (self.width() >= _ROOMY_WIDTH))
@@ -129,11 +138,7 @@ class Centre(QWidget):
         elif mode in _WIDE:
             self._parts[self.quality if mode is Mode.QUALITY else self.segment] = mode
             self._dock.hide()
-        if (
-            mode is Mode.SEGMENT
-            and self._window.width() < _WIDTH_FOR_THE_LIST
-            and not self._window.list_dock.isHidden()
-        ):
+        if mode is Mode.SEGMENT and not self._has_room_for_list and not self._window.list_dock.isHidden():
             self._list_put_away = True
             self._window.list_dock.hide()
         for part in (part for part, own in self._parts.items() if own is mode):

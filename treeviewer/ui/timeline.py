@@ -3,8 +3,8 @@
 import time
 
 from PySide6.QtCore import QObject, QPointF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QToolButton, QWidget
 
 from treeviewer.render.annotations import Box, Text, end_badges, fitted
 from treeviewer.study.pair import readout
@@ -15,7 +15,7 @@ from treeviewer.ui.widgets import having
 _SECONDS_ONE_WAY = 4.0
 _SECONDS_AT_EACH_END = 0.6
 _TICK_MS = 25
-_INSET = 30
+_INSET, _GAPS = 30, 28
 _SNAP_PIXELS = 4
 
 
@@ -137,15 +137,27 @@ class Timeline(QWidget):
         self.result.setToolTip(
             "How far apart the trees are. = marks the distance itself, ≤ an upper bound, ≈ an estimate."
         )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 4)
+        row = QHBoxLayout()
         row.addWidget(self.button)
         row.addWidget(self.track, 1)
-        row.addWidget(self.result)
+        self._parts = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._parts.setContentsMargins(8, 4, 8, 4)
+        self._parts.addLayout(row, 1)
+        self._parts.addWidget(self.result)
         state.changed.connect(self._refresh)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """A distance that would be cut short goes under the track."""
+        needed = self.button.sizeHint().width() + self.track.minimumWidth() + self.result.sizeHint().width() + _GAPS
+        ways = QBoxLayout.Direction
+        self._parts.setDirection(ways.TopToBottom if self.result.text() and needed > self.width() else ways.LeftToRight)
 
     def _refresh(self) -> None:
         stage = self._state.stage
         self.track.setEnabled(bool(stage and stage.path))
         self.result.setText("\n".join(readout(stage.path)) if stage and stage.path and stage.is_pair else "")
+        self._arrange()

@@ -36,7 +36,7 @@ class Side(Panel):
         self.vessels, self.features = DropDown(), DropDown()
         self.vessels.setPlaceholderText("Dark or bright")
         self.vessels.fill({kind: f"{capitalised(kind)} vessels" for kind in VESSELS})
-        self.parts, self.plot = ReportParts(window, "Segmentation"), PlotView(window.state.theme, shape=0.6)
+        self.parts, self.plot = ReportParts(window, "Segmentation"), PlotView(window.state.theme, shape=0.5)
         self.sentence = self.parts.sentence
         self.sentence.setMinimumHeight(_SENTENCE_LINES * self.fontMetrics().lineSpacing())  # or the diagram would jump
         self.resume, self.reset, self.save_mask = (
