@@ -1,0 +1,1 @@
+"""Multi-type branching processes (Fernique, Guédon and Durand 2014)."""

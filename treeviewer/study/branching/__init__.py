@@ -1,0 +1,1 @@
+"""Branching processes in words and rows."""
