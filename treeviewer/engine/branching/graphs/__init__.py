@@ -1,0 +1,1 @@
+"""Graphical laws: which counts of a parent's children depend on which."""
