@@ -72,6 +72,27 @@ class Shading:
         return Paint([np.where(np.isfinite(values)[:, None], paint.colours[0], rgb(FAINT))], legend)
 
 
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A class for each branch of one tree. Those of class -1 are faint."""
+
+    codes: Ints
+    labels: Sequence[str]
+    colours: Sequence[str] = ()
+    """By default, `class_colour` of each code."""
+    neutral: str = "no value"
+    """What -1 means."""
+
+    def colouring(self, title: str) -> Colouring:
+        return Colouring(title, partial(self._paint, title))
+
+    def _paint(self, title: str, trees: Sequence[Tree], morph: Morph | None) -> Paint:
+        colours = (*(self.colours or map(class_colour, range(len(self.labels)))), FAINT)
+        listed = len(self.labels) + bool((self.codes < 0).any())
+        legend = Legend(title, (*self.labels, self.neutral)[:listed], colours[:listed])
+        return Paint([_picked(colours, self.codes[trees[0].point_branches])], legend)
+
+
 def colourings(trees: Sequence[Tree]) -> dict[str, Colouring]:
     """Those that apply to these trees, by name."""
     table = {"generation": Colouring("Generation", _by_generation)}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.model.tree import Tree
-from treeviewer.render.colouring import Colouring, Shading, colourings
+from treeviewer.render.colouring import Classes, Colouring, Shading, colourings
 
 _OF_EVERY_MEAN = ("prevalence", "variability")
 """The Mean tab shows these, with their units."""
@@ -37,7 +37,7 @@ class Scale(NamedTuple):
 class Exhibit:
     subject: Tree | Geodesic
     title: str
-    shadings: Mapping[str, Shading] = field(default_factory=dict)
+    shadings: Mapping[str, Shading | Classes] = field(default_factory=dict)
     """By title, further colourings of a single tree."""
     colouring: str | None = None
     """The one to start with: a shading, an attribute or one of the usual ones. By default, the first shading."""

@@ -39,6 +39,8 @@ class Workspace(QObject):
     subjects_changed = Signal()
     pair_picked = Signal()
     """By the user, even if it is the same pair."""
+    browsed = Signal()
+    """A tree's name was clicked. `pair_picked` came first."""
     selected = Signal()
     pointed = Signal()
 
@@ -162,6 +164,7 @@ class Workspace(QObject):
             self.pick(key, as_b=True)
         else:
             self.pair_picked.emit()
+        self.browsed.emit()
 
     def look_at(self, which: str | None = None, mode: Mode | None = None) -> None:
         self._current = self.study[which].key if which else self._current

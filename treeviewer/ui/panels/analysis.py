@@ -50,6 +50,8 @@ class AnalysisPanel(ResultPanel[Result]):
     """The title of the job, which `analyse` may change as it goes."""
     metric_in_sight = False
     """The metric is offered above the result, and not among the folded options."""
+    needs_frame = True
+    """The trees are prepared before `analyse`, and a metric is offered."""
     _when_stopped = "Stopped before the end. Distances that were found are kept."
 
     def offer(self, cohort: Cohort | None) -> None:
@@ -112,7 +114,9 @@ class AnalysisPanel(ResultPanel[Result]):
         self.bring_back = self.add_remedy(push_button("Show it again", visible=False))
         self.options.top.form.addRow("Kind", self.kind_box)
         super()._fill()
-        (self.options.top if self.metric_in_sight else self.options.folded).form.addRow("Metric", self.metric_box)
+        if self.needs_frame:
+            rows = self.options.top if self.metric_in_sight else self.options.folded
+            rows.form.addRow("Metric", self.metric_box)
 
     def _connect(self) -> None:
         super()._connect()
@@ -134,7 +138,8 @@ class AnalysisPanel(ResultPanel[Result]):
 
     def _start(self, cohort: Cohort, options: Mapping[str, Any]) -> None:
         def work(job: Job) -> Iterator[Result]:
-            prepare_shown(cohort, job)
+            if self.needs_frame:
+                prepare_shown(cohort, job)
             yield from self.analyse(cohort, options, job)
 
         try:

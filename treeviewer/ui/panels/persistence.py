@@ -3,16 +3,13 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
 
 from treeviewer.study.persistence.in_view import DISTANCES
+from treeviewer.ui.panels.paged import PagedPanel
 from treeviewer.ui.panels.persistence_choices import defaults_under, metric_in, nearest_metric
 from treeviewer.ui.panels.persistence_images import PersistenceImagesPanel
 from treeviewer.ui.panels.persistence_trees import BARCODE, DIAGRAM, TreesPage
 from treeviewer.ui.panels.tabs import TABS
-from treeviewer.ui.tab_rows import TabRows
-from treeviewer.ui.widgets import having
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -26,51 +23,20 @@ _PURPOSES = {
 }
 
 
-class PersistencePanel(QWidget):
+class PersistencePanel(PagedPanel[TreesPage | PersistenceImagesPanel]):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
-        self._window = window
         self.trees = TreesPage(window)
-        self.pages: dict[str, TreesPage | PersistenceImagesPanel] = {DIAGRAM: self.trees, BARCODE: self.trees}
-        self.buttons = {title: self._button(title) for title in _PURPOSES}
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(TabRows([*self.buttons.values()]))
-        self._column.addWidget(self.trees, 1)
-        window.analyses.restored.connect(self._follow)
-        self._follow()
+        super().__init__(window, self.trees.tab, _PURPOSES, {MAP: self._open_map})
 
-    def _button(self, title: str) -> QToolButton:
-        button = having(QToolButton(), text=title, toolTip=_PURPOSES[title], focusPolicy=Qt.FocusPolicy.TabFocus)
-        button.setObjectName("tab")
-        button.setCheckable(title != MAP)
-        button.clicked.connect(self._open_map if title == MAP else lambda: self._turn_to(title))
-        return button
-
-    def _turn_to(self, title: str) -> None:
-        self._window.analyses.options[self.trees.tab]["page"] = title
-        self._follow()
-
-    def _follow(self) -> None:
-        chosen = self._window.analyses.options[self.trees.tab].get("page")
-        title = chosen if chosen in (BARCODE, IMAGES) else DIAGRAM
-        if title not in self.pages:
-            self.pages[title] = PersistenceImagesPanel(self._window)
-            self._column.addWidget(self.pages[title], 1)
-        for own, button in self.buttons.items():
-            button.setChecked(own == title)
-        for page in self.pages.values():
-            if page is not self.pages[title]:
-                page.hide()
+    def page_for(self, title: str) -> TreesPage | PersistenceImagesPanel:
         self.trees.show_bars(title == BARCODE)
-        self.pages[title].show()
+        return (self.pages.get(title) or PersistenceImagesPanel(self._window)) if title == IMAGES else self.trees
 
     def _open_map(self) -> None:
         """Under the metric of this function and distance, or the nearest that there is."""
         window, chosen = self._window, self._window.analyses.options[self.trees.tab]
         function, distance = defaults_under(metric_in(window.workspace))
-        page = next(page for page in self.pages.values() if not page.isHidden())
-        function = page.options["function"] or function
+        function = self.page.options["function"] or function
         order = DISTANCES.get(str(chosen.get("distance")), DISTANCES[distance]).order
         metric, study = nearest_metric(function, order), window.workspace.study
         window.workspace.do("Change metric", study.with_settings(replace(study.settings, metric=metric.name)))

@@ -32,4 +32,5 @@ TABS = (
     Tab("Variation", "How the trees vary, and how they change with a covariate."),
     Tab("Groups", "Whether groups differ, and in which branches."),
     Tab("Persistence", "Which pieces of a tree stand out, and which are mere twigs.", pooled=False),
+    Tab("Branching", "Which kinds of branch bear which, and where the tree changes character.", pooled=False),
 )

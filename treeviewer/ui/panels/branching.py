@@ -1,0 +1,27 @@
+"""The Branching tab."""
+
+from typing import TYPE_CHECKING, Any
+
+from treeviewer.ui.panels.branching_fit import FitPage
+from treeviewer.ui.panels.branching_page import BranchingPage
+from treeviewer.ui.panels.paged import PagedPanel
+
+if TYPE_CHECKING:
+    from treeviewer.ui.main_window import MainWindow
+
+_PAGES: dict[str, tuple[type[BranchingPage[Any]], str]] = {
+    "Model": (FitPage, "How many children of each state a branch bears."),
+    # Simulation
+
+    # Two groups
+
+    # Zones
+}
+
+
+class BranchingPanel(PagedPanel[BranchingPage[Any]]):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window, BranchingPage.tab, {title: purpose for title, (_, purpose) in _PAGES.items()}, {})
+
+    def page_for(self, title: str) -> BranchingPage[Any]:
+        return self.pages.get(title) or _PAGES[title][0](self._window)
