@@ -8,7 +8,7 @@ from pathlib import Path
 from treeviewer.formats.limits import FormatError, blaming
 from treeviewer.formats.notes import is_computed_tree
 from treeviewer.formats.reading import Input
-from treeviewer.formats.table import DICOM, ENDINGS, Format, InFolder, ending_of, stem_of
+from treeviewer.formats.table import DICOM, ENDINGS, MTG, Format, InFolder, ending_of, stem_of
 from treeviewer.model.errors import FileError
 from treeviewer.model.wording import natural_key
 
@@ -70,6 +70,8 @@ def format_of(file: Path) -> Format | None:
         with file.open("rb") as content:  # scanners give DICOM files any name
             if content.read(132)[128:] == b"DICM":
                 return DICOM
+    if ending in (".txt", ".tsv", ".csv") and MTG.codec.recognises(file):
+        return MTG
     return ENDINGS.get(ending)
 
 

@@ -15,6 +15,7 @@ from treeviewer.tracing.graph import RawGraph
 SIGNATURE = "written by Treeviewer"
 _HEADER_BYTES = 65_536
 _COMPUTED = {"interpolated": "interpolated tree", "derived": "derived tree"}
+_LAID_OUT = "laid out: the coordinates are a drawing and were not measured"
 FROM_RAS = np.diag([-1.0, -1, 1, 1])
 
 
@@ -33,6 +34,8 @@ def notes_on(tree: Tree) -> list[str]:
         notes.append(f"{frame.eye} eye")
     if frame.standard_inlet:
         notes.append("standard inlet")
+    if frame.laid_out:
+        notes.append(_LAID_OUT)
     if tree.synthetic:
         notes.append("synthetic tree")
     return notes
@@ -86,6 +89,7 @@ def with_notes(graph: RawGraph, notes: Sequence[str]) -> RawGraph:
             mirrored="mirrored tree" in notes,
             eye=next((side for side in ("left", "right") if f"{side} eye" in notes), ""),
             standard_inlet="standard inlet" in notes,
+            laid_out=_LAID_OUT in notes,
         )
     except ValueError:
         raise FormatError(f"its header gives the scale as {scale!r}, which is not a number.") from None
@@ -109,7 +113,7 @@ def in_patient_space(graph: RawGraph, space: str, *, assumed: bool = False) -> R
 
 def in_named_space(graph: RawGraph, space: str | None) -> RawGraph:
     """Apply the space that the user names to a graph whose file names none."""
-    if space is None or graph.frame.patient:
+    if space is None or graph.frame.patient or graph.frame.laid_out:
         return graph
     if space.upper() not in ("RAS", "LPS"):
         raise FormatError(f"it cannot be read in the space {space!r}; give RAS or LPS.")

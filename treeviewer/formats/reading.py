@@ -22,6 +22,8 @@ class Options:
     """The heading of a table's column for each role that it cannot tell by itself."""
     space: str | None = None
     """RAS or LPS, for a file that does not say."""
+    mtg_scale: int | None = None
+    """The scale of an MTG file whose entities become branches."""
     mirror_left: bool = False
     """Mirror left eyes, so that all retinas lie as right ones do."""
     grey: GreySettings | None = None

@@ -68,6 +68,7 @@ class Format:
 DICOM = Format(
     "DICOM", (".dcm", ".dicom", ".ima"), "images.dicom", gathers=True, in_folder=InFolder.IF_RECOGNISED, unpacks=True
 )
+MTG = Format("OpenAlea MTG", (".mtg",), "plants.mtg", in_python=True)
 FORMATS = (
     Format("VTK XML polydata", (".vtp",), "vtk.polydata", writes=True),
     Format("SWC", (".swc",), "swc", writes=True, in_python=True),
@@ -98,6 +99,7 @@ FORMATS = (
     Format("CMISS", (".ipnode", ".ipelem", ".ipfiel", ".exnode", ".exelem"), "centrelines.cmiss", gathers=True),
     Format("TubeTK", (".tre",), "centrelines.tubetk"),
     Format("GraphML", (".graphml",), "centrelines.graphml"),
+    MTG,
     Format("NIfTI", (".nii", ".nii.gz"), "images.nifti", unpacks=True),
     Format("NIfTI", (".gz",), "images.nifti", in_folder=InFolder.IF_RECOGNISED, unpacks=True),
     Format(

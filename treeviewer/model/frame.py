@@ -21,6 +21,8 @@ class Frame:
     """For a retina whose side is known, "left" or "right", whether or not it has been mirrored since."""
     standard_inlet: bool = False
     """The scan set how far a lone root branch reaches, so distances see it at a standard length."""
+    laid_out: bool = False
+    """The source has no coordinates, and the points only draw what is joined to what."""
 
     @property
     def alignment_note(self) -> str:
@@ -29,3 +31,6 @@ class Frame:
             return ""
         resized = "" if self.scale == 1 else f", scaled ×{self.scale:.3g}"
         return f"aligned to {self.aligned_to}{resized}"
+
+
+LAID_OUT = Frame(unit="layout units", unit_assumed=False, laid_out=True)

@@ -117,11 +117,11 @@ def unique_name(name: str, taken: set[str]) -> str:
 
 
 def _strays(trees: Sequence[Tree]) -> Iterator[bool]:
-    """A part that the file tells apart, such as its veins, is never stray; "veins (2)" may be."""
+    """A part that the file tells apart, such as its veins, is never stray; "veins (2)" may be. Nor is a small plant."""
     longest = trees[0]
     for tree in trees:
         longest = longest if tree.name.startswith(f"{longest.name} (") else tree
-        yield bool(tree.lengths.sum() < STRAY_SHARE * longest.lengths.sum())
+        yield not tree.frame.laid_out and bool(tree.lengths.sum() < STRAY_SHARE * longest.lengths.sum())
 
 
 def _telling_folders(inputs: Sequence[Input]) -> list[str]:

@@ -28,10 +28,24 @@ def prepare(
     tree to the first one's root mean square radius. What was done is added to each tree's `repairs`.
 
     A derived tree, such as a mean, is moved but not cleaned: its short twigs are rare branches, and no accidents.
+    A laid-out tree stays as it is.
     """
     if scale and not align:
         raise TreeviewerError("Scaling is a part of alignment, so it cannot be on when alignment is off.")
     trees = list(trees)
+    if any(tree.frame.laid_out for tree in trees):
+        measured = iter(
+            prepare(
+                [tree for tree in trees if not tree.frame.laid_out],
+                drop_spurs=drop_spurs,
+                standard_inlet=standard_inlet,
+                sort_children=sort_children,
+                align=align,
+                scale=scale,
+                progress=progress,
+            )
+        )
+        return [tree if tree.frame.laid_out else next(measured) for tree in trees]
     check_comparable(trees, same_unit=align and not scale)
     # A drawing or a retina starts where it really does.
     scanned = standard_inlet and not all(tree.is_flat and not tree.frame.patient for tree in trees)

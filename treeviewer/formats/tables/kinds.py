@@ -30,6 +30,11 @@ class Table(NamedTuple):
         return self.roles.has_branches or (self.has_points and self.roles.has("parent"))
 
     @property
+    def is_units(self) -> bool:
+        """Its rows name their parents and have no place."""
+        return self.roles.has("id", "parent") and not self.is_tree and not self.is_unclear
+
+    @property
     def is_nodes(self) -> bool:
         return self.has_points and self.roles.has("id") and not self.is_tree
 

@@ -9,6 +9,7 @@ from treeviewer.formats.tables.cells import COMMENT_MARK
 from treeviewer.formats.tables.numbers import is_number, numbers
 from treeviewer.formats.tables.roles import Roles
 from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.model.arrays import Flags
 from treeviewer.model.units import unit_named
 from treeviewer.model.wording import counted
 
@@ -45,6 +46,22 @@ def without_remarks(sheet: Sheet, roles: Roles) -> Sheet:
         index = sheet.headings.index(heading)
         values, wordy = numbers(sheet.rows.only(suspects).columns([index]), decimal_comma=True)
         remarks[suspects] = (np.isnan(values) & (~wordy | (index == 0)))[:, 0]
+    return _without(sheet, roles, remarks)
+
+
+def without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:
+    """The same where rows have no place, so that a root may have nothing but its id."""
+    ids, parents = (sheet.column(roles.headings[role]) for role in ("id", "parent"))
+    wordy, named = _wordy_first_cells(sheet), set(map(str.strip, parents.tolist()))
+    are_numbered = 2 * numbers(ids, decimal_comma=True).faulty.sum() < len(ids)
+    remarks = np.zeros(len(ids), bool)
+    for row, cell in wordy.items():
+        if (are_numbered or " " in cell) and cell not in named and not parents[row].strip():
+            remarks[row] = not any(sheet.rows.row(row)[1:])
+    return _without(sheet, roles, remarks)
+
+
+def _without(sheet: Sheet, roles: Roles, remarks: Flags) -> Sheet:
     # A sum of the parents' ids may well be an id, so such a row is known by its name.
     remarks[[row for row, cell in _wordy_first_cells(sheet).items() if _SUMMARY.fullmatch(cell)]] = True
     if remarks.all() or not remarks.any():

@@ -21,6 +21,7 @@ from treeviewer.formats.tables.roles import Roles
 from treeviewer.formats.tables.saved import saved_graph, write_tree
 from treeviewer.formats.tables.sheets import Sheet, check_widths
 from treeviewer.formats.tables.tidying import without_remarks
+from treeviewer.formats.tables.units import unit_graphs
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, listed
 from treeviewer.tracing.graph import RawGraph
@@ -32,6 +33,8 @@ def read(reading: Reading) -> list[RawGraph]:
     if not tables:
         raise FormatError("it has no rows below its headings, so there is no tree.")
     chosen = [table for table in tables if table.is_tree or table.is_unclear]
+    if not chosen and not any(table.is_nodes for table in tables):
+        chosen = [table for table in tables if table.is_units]
     if chosen:
         graphs = [
             replace(graph, part=f"{table.sheet.name if len(chosen) > 1 else ''} {graph.part}".strip())
@@ -87,6 +90,8 @@ def _graphs(table: Table, reading: Reading) -> list[RawGraph]:
             return [graph]
         if roles.doubts:
             raise question_about(table, reading.path)
+        if table.is_units:
+            return unit_graphs(sheet, roles)
     rows = _measures(table)
     with _naming(sheet):
         parts = named_parts(sheet, roles, rows)

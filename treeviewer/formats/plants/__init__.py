@@ -1,0 +1,1 @@
+"""Trees that come without coordinates."""
