@@ -14,6 +14,7 @@ from treeviewer.runtime.kernel_cache import cache_folder
 # Each package's module `warm_up` compiles the part that its argument names.
 _PARTS = {
     "engine": ("search", "exhaustive"),
+    "engine.branching.zones": ("all",),
     "engine.embedding": ("all",),
     "engine.persistence": ("all",),
     "tracing": ("skeleton", "sections"),
