@@ -19,6 +19,7 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from treeviewer.model.arrays import Floats
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.palettes import extremes_of
 from treeviewer.render.theme import DIVERGING, RAMP
@@ -82,6 +83,32 @@ class Bars(Parts):
 
 
 @dataclass(frozen=True, eq=False)
+class Shapes(Parts):
+    """Filled outlines, (corners, 2) each, such as the discs and arrows of `outlines`."""
+
+    outlines: Sequence[Floats]
+    colours: Colours = "accent"
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """A line of words at each place."""
+
+    x: ArrayLike
+    y: ArrayLike
+    texts: Sequence[str]
+    colours: Colours = "text"
+    _: KW_ONLY
+    size: float = 1.0
+    """As a share of the usual one."""
+    anchor: float = 0.5
+    """Which point of the line lies at x: 0 for its start, 0.5 for its middle, 1 for its end."""
+    room: float | None = None
+    """In the units of x. Longer lines are set smaller, and then cut short."""
+
+
+@dataclass(frozen=True, eq=False)
 class Image:
     """A heat map on the ramp, from the least value to the greatest: see `ramp_legend`.
 
@@ -137,7 +164,7 @@ class Rule:
     """With one, it can be dragged on the screen."""
 
 
-Mark = Points | Line | Segments | Bars | Image | Photo | Rule
+Mark = Points | Line | Segments | Bars | Shapes | Texts | Image | Photo | Rule
 
 
 @dataclass(frozen=True)
@@ -163,6 +190,8 @@ class Plot:
     """A key, or a colour bar if it is continuous."""
     equal: bool = False
     """A unit is as long across as it is up."""
+    shape: float | None = None
+    """The height over the width that it needs on the screen, if that depends on what it holds."""
     note: str = ""
     """Small print under an exported figure, such as the n."""
     synthetic: bool = False

@@ -1,6 +1,6 @@
 """What the screen and an exported figure agree on: places, sizes, colours and ticks."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from math import sqrt
 
 import numpy as np
@@ -8,7 +8,19 @@ from numpy.typing import ArrayLike
 
 from treeviewer.model.arrays import Floats
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Bars, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import (
+    Bars,
+    Image,
+    Line,
+    Mark,
+    Photo,
+    Plot,
+    Points,
+    Rule,
+    Segments,
+    Shapes,
+    Texts,
+)
 from treeviewer.render.theme import Theme
 
 Span = tuple[float, float]
@@ -17,12 +29,13 @@ _MARGIN = 0.06
 _MOST_CELLS_ACROSS = 1500
 _MOST_KEY_ENTRIES = 12
 _END_LETTERS = 16
+_LEAST_TEXT = 0.72
 
 
 def corners(mark: Mark) -> Floats:
     """(parts, 4): x and y at one end of each part, then at the other. A rule has NaN in the direction it runs in."""
     match mark:
-        case Points(x, y) | Line(x, y) | Rule(x, y):
+        case Points(x, y) | Line(x, y) | Rule(x, y) | Texts(x, y):
             return _columns(x, y, x, y)
         case Segments(x0, y0, x1, y1):
             return _columns(x0, y0, x1, y1)
@@ -30,6 +43,8 @@ def corners(mark: Mark) -> Floats:
             middle, half = np.asarray(mark.positions, float), np.asarray(mark.thickness, float) / 2
             upright = _columns(middle - half, mark.starts, middle + half, mark.ends)
             return upright[:, [1, 0, 3, 2]] if mark.horizontal else upright
+        case Shapes(outlines):
+            return np.array([(*own.min(axis=0), *own.max(axis=0)) for own in outlines]).reshape(-1, 4)
         case Photo(_, width, height):
             return _columns(0, 0, width, height)
         case Image(values):
@@ -50,7 +65,7 @@ def rule_ends(rule: Rule, shown: tuple[Span, Span]) -> list[tuple[float, float, 
     return [(first, first + shift, last, last + shift) for first, last, shift in reaches if first < last]
 
 
-def shown_parts(mark: Points | Segments | Bars, theme: Theme) -> tuple[Floats, list[str]]:
+def shown_parts(mark: Points | Segments | Bars | Shapes | Texts, theme: Theme) -> tuple[Floats, list[str]]:
     """The corners and colours of those that are finite."""
     places = corners(mark)
     finite = np.isfinite(places).all(axis=1)
@@ -134,6 +149,21 @@ def key_entries(legend: Legend, theme: Theme) -> list[tuple[str, str | None]]:
     if len(entries) > _MOST_KEY_ENTRIES + 1:
         entries[_MOST_KEY_ENTRIES:] = [(f"and {len(entries) - _MOST_KEY_ENTRIES:,} more", None)]
     return entries
+
+
+def fitted_lines(mark: Texts, width_of: Callable[[str], float], per_unit: float) -> tuple[list[str], float]:
+    """The lines as they fit their room, and their size. `width_of` measures at the usual size, as `per_unit` does."""
+    if mark.room is None:
+        return list(mark.texts), mark.size
+    room, widest = mark.room * per_unit, max(map(width_of, mark.texts), default=0)
+    size = max(min(mark.size, room / (widest or 1)), min(mark.size, _LEAST_TEXT))
+    lines = []
+    for text in mark.texts:
+        cuts = (
+            f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 80), 1, -1)
+        )
+        lines.append(next((own for own in (text, *cuts) if width_of(own) * size <= room * 1.001), ""))
+    return lines, size
 
 
 def shortened(text: str) -> str:

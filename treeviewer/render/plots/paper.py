@@ -14,15 +14,30 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Bars, Image, Line, Mark, Photo, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import (
+    Bars,
+    Image,
+    Line,
+    Mark,
+    Photo,
+    Plot,
+    Points,
+    Rule,
+    Segments,
+    Shapes,
+    Texts,
+)
 from treeviewer.render.plots.layout import (
     MOST_RIMMED_BARS,
     cells,
     colour_of,
     corners,
+    fitted_lines,
     fitting,
     key_entries,
     label_corner,
@@ -36,6 +51,7 @@ from treeviewer.render.plots.layout import (
 from treeviewer.render.theme import LIGHT
 
 _INCHES = (6.0, 4.6)
+_LEAST_POINTS = (330, 280)
 _POINTS_PER_PIXEL = 0.75
 _MOST_WORD_TICKS = 34
 _MARKERS = {"circle": "o", "diamond": "D", "star": "*"}
@@ -92,6 +108,7 @@ def _draw(axes: Axes, plot: Plot) -> None:
             words = [textwrap.fill(word, 55 // len(words)) for word in words]
         crowded = across and len(words) > 5 and len(words) * max(map(len, words)) > 55
         drawn.set_ticks([place for place, _ in ticks], words, rotation=90 if crowded else 0)
+    axes.set_frame_on(not (plot.x.ticks == plot.y.ticks == ()))
     if plot.equal:
         axes.set_aspect("equal")
     axes.set_xlim(*limits[0][:: -1 if plot.x.reversed else 1])
@@ -122,6 +139,13 @@ def _add(axes: Axes, mark: Mark, plot: Plot, order: int) -> None:
             outlines = list(places[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
             rim: dict[str, Any] = {"edgecolors": LIGHT.view, "linewidths": 0.5 * (len(colours) < MOST_RIMMED_BARS)}
             axes.add_collection(PolyCollection(outlines, facecolors=colours, alpha=mark.opacity, zorder=order, **rim))
+        case Shapes(outlines):
+            fills = shown_parts(mark, LIGHT)[1]
+            axes.add_collection(
+                PolyCollection(outlines, facecolors=fills, linewidths=0, alpha=mark.opacity, zorder=order)
+            )
+        case Texts():
+            _write(axes, mark, plot, order)
         case Photo(pixels, width, height):
             axes.imshow(np.asarray(pixels), aspect="auto", extent=(0, width, height, 0), zorder=order)
         case Image():
@@ -146,6 +170,20 @@ def _add(axes: Axes, mark: Mark, plot: Plot, order: int) -> None:
                 axes.axhline(y, color=ink, linestyle="--", linewidth=1, zorder=order)
                 axes.annotate(label, (1, y), (-2, 3), ("axes fraction", "data"), "offset points", color=ink,
                               ha="right", zorder=order)  # fmt: skip
+
+
+def _write(axes: Axes, mark: Texts, plot: Plot, order: int) -> None:
+    """The axes are not laid out yet, so their size is taken to be the least that a plot gets."""
+    across, up = (high - low for low, high in spans(plot))
+    per_unit = min(_LEAST_POINTS[0] / across, _LEAST_POINTS[1] / up if plot.equal else np.inf)
+    font = FontProperties()
+    lines, size = fitted_lines(
+        mark, lambda text: text_to_path.get_text_width_height_descent(text, font, False)[0], per_unit
+    )
+    places, colours = shown_parts(mark, LIGHT)
+    side = ("left", "center", "right")[round(2 * mark.anchor)]
+    for (x, y), line, ink in zip(places[:, :2].tolist(), lines, colours, strict=True):
+        axes.text(x, y, line, color=ink, ha=side, va="center_baseline", size=size * font.get_size(), zorder=order)
 
 
 def _explain(axes: Axes, legend: Legend) -> None:

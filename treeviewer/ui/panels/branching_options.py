@@ -34,5 +34,7 @@ def state_keywords(chosen: Mapping[str, Any]) -> dict[str, Any]:
 
 def _groups(cohort: Cohort | None) -> dict[str, list[int]]:
     headings = [own for own in (cohort.group_column, DRAWN) if own and own in cohort.columns] if cohort else []
-    levels = [(own, level) for own in headings for level in [*cohort.levels(own).items()][:_MOST_GROUPS]] if cohort else []
+    levels = (
+        [(own, level) for own in headings for level in [*cohort.levels(own).items()][:_MOST_GROUPS]] if cohort else []
+    )
     return {f"{_GROUP}{heading}: {level}": places for heading, (level, places) in levels}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-
 from treeviewer.study.persistence.in_view import DISTANCES
 from treeviewer.ui.panels.paged import PagedPanel
 from treeviewer.ui.panels.persistence_choices import defaults_under, metric_in, nearest_metric

@@ -103,7 +103,9 @@ class PlotCanvas(QWidget):
             return 0
         rows = min(len(self.plot.y.ticks or ()), 24) * (not self.plot.equal)
         line, title = self.fontMetrics().height() + 1, self.fontMetrics().horizontalAdvance(self.plot.y.title)
-        plain = max(round(min(width, 620) * self._shape), (rows + 4) * line, min(title + 3 * line, width))
+        plain = max(
+            round(min(width, 620) * (self.plot.shape or self._shape)), (rows + 4) * line, min(title + 3 * line, width)
+        )
         return plain + key_height(self.plot.legend, self.fontMetrics(), width, self._theme)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -130,7 +132,8 @@ class PlotCanvas(QWidget):
                 paint_pin(painter, pin, place, self._theme)
 
     def _limit_height(self) -> None:
-        self.setMaximumHeight(max(self.width(), self.heightForWidth(self.width())) if self.plot else 0)
+        square = self.width() if self.plot and not self.plot.shape else 0
+        self.setMaximumHeight(max(square, self.heightForWidth(self.width())))
 
     def _draw(self) -> tuple["Picture", Targets]:
         assert self.plot

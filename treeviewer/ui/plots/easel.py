@@ -8,17 +8,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetrics, QPainter, QPixmap, QTransform
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QColor, QFontInfo, QFontMetrics, QFontMetricsF, QPainter, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from treeviewer.render.plots.description import Axis, Bars, Image, Line, Mark, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import (
+    Axis,
+    Bars,
+    Image,
+    Line,
+    Mark,
+    Plot,
+    Points,
+    Rule,
+    Segments,
+    Shapes,
+    Texts,
+)
 from treeviewer.render.plots.layout import (
     MOST_RIMMED_BARS,
     Span,
     cells,
     colour_of,
     corners,
+    fitted_lines,
     fitting,
     label_corner,
     point_size,
@@ -28,7 +41,7 @@ from treeviewer.render.plots.layout import (
 )
 from treeviewer.render.theme import Theme
 from treeviewer.ui.plots.stamps import paint_discs
-from treeviewer.ui.plots.targets import on_screen
+from treeviewer.ui.plots.targets import on_screen, polygon
 
 _SYMBOLS = {"circle": "o", "diamond": "d", "star": "star"}
 _MARGINS = (4, 10, 12, 5)
@@ -186,6 +199,8 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
                 brushes = [_brush(colour, mark.opacity) for colour in colours]
                 rim = pg.mkPen(theme.view if len(colours) < MOST_RIMMED_BARS else None)
                 yield pg.BarGraphItem(**sides, brushes=brushes, pen=rim)
+        case Shapes() | Texts():
+            yield _Drawing(mark, theme)
         case Image():
             values, levels = cells(mark)
             left, bottom, right, top = corners(mark)[0]
@@ -205,15 +220,44 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
                 yield _text(label, spans[0][not plot.x.reversed], y, ink, (1, 1))
 
 
-class _Crowd(pg.GraphicsObject):  # type: ignore[misc]
+class _Painted(pg.GraphicsObject):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+
+class _Drawing(_Painted):
+    def __init__(self, mark: Shapes | Texts, theme: Theme) -> None:
+        super().__init__()
+        self._mark, self._theme = mark, theme
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        mark, seen = self._mark, painter.transform()
+        places, colours = shown_parts(mark, self._theme)
+        painter.setTransform(QTransform())
+        if isinstance(mark, Shapes):
+            painter.setPen(Qt.PenStyle.NoPen)
+            for outline, colour in zip(mark.outlines, colours, strict=True):
+                painter.setBrush(_brush(colour, mark.opacity))
+                painter.drawPolygon(polygon(outline, seen), Qt.FillRule.WindingFill)
+            return
+        font = self.getViewWidget().font()
+        lines, size = fitted_lines(mark, QFontMetricsF(font).horizontalAdvance, abs(seen.m11()))
+        font.setPointSizeF(size * QFontInfo(font).pointSizeF())
+        painter.setFont(font)
+        metrics = QFontMetricsF(font)
+        for (x, y), line, colour in zip(on_screen(places[:, :2], seen).tolist(), lines, colours, strict=True):
+            painter.setPen(QColor(colour))
+            painter.drawText(
+                QPointF(x - mark.anchor * metrics.horizontalAdvance(line), y + metrics.capHeight() / 2), line
+            )
+
+
+class _Crowd(_Painted):
     """Discs of one colour. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
 
     def __init__(self, points: Points, theme: Theme) -> None:
         super().__init__()
         self._points, self._colour = points, colour_of(str(points.colours), theme)
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(self.viewRect() or QRectF())
 
     def paint(self, painter: QPainter, *_: object) -> None:
         points, seen = self._points, painter.transform()

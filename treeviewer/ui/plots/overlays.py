@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
 from treeviewer.render.colouring import Legend
 from treeviewer.render.dots import coverage, line_dots
-from treeviewer.render.plots.description import Points, Segments
+from treeviewer.render.plots.description import Points, Segments, Shapes
 from treeviewer.render.plots.layout import colour_of, key_entries, point_size
 from treeviewer.render.theme import DARK, Theme
 from treeviewer.ui.painting import paint_coverage
@@ -70,6 +70,8 @@ def paint_highlight(painter: QPainter, target: Target, colour: str) -> None:
         case Points():
             radius = point_size(target.mark) / 2 + 3.5
             painter.drawEllipse(target.diagonal.p1(), radius, radius)
+        case Shapes() if target.outline:
+            painter.drawPolygon(target.outline)
         case Segments():
             painter.setPen(QPen(QColor(colour), target.mark.width + 2))
             painter.drawLine(target.diagonal)

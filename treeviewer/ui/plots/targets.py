@@ -10,27 +10,32 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPolygonF, QTransform
 
 from treeviewer.model.arrays import Floats, Ints
-from treeviewer.render.plots.description import Bars, Image, Plot, Points, Segments
+from treeviewer.render.plots.description import Bars, Image, Plot, Points, Segments, Shapes
 from treeviewer.render.plots.layout import corners
 
 _REACH = 9
+Pointable = Points | Segments | Bars | Shapes
 
 
 class Target(NamedTuple):
     id: Hashable
     label: str
-    mark: Points | Segments | Bars | Image
+    mark: Pointable | Image
     diagonal: QLineF
     """From one corner to the other, on the screen."""
+    outline: QPolygonF | None = None
 
 
 class Targets:
     def __init__(self, plot: Plot, transform: QTransform) -> None:
+        self._outlines: dict[Pointable, list[QPolygonF]] = {
+            mark: [polygon(own, transform) for own in mark.outlines] for mark in plot.marks if isinstance(mark, Shapes)
+        }
         self._images = [(mark, _from_cells(mark) * transform) for mark in plot.marks if isinstance(mark, Image)]
         self._marks = [
             (mark, on_screen(corners(mark), transform))
             for mark in plot.marks
-            if isinstance(mark, Points | Segments | Bars) and (mark.ids is not None or mark.labels is not None)
+            if isinstance(mark, Pointable) and (mark.ids is not None or mark.labels is not None)
         ]
 
     def at(self, place: QPointF) -> Target | None:
@@ -38,18 +43,20 @@ class Targets:
         best, least = None, float(_REACH)
         for mark, places in self._marks:
             gaps = _gaps(mark, places, np.array([place.x(), place.y()]))
+            for near in np.flatnonzero(gaps <= least).tolist() if isinstance(mark, Shapes) else ():
+                gaps[near] = _gap_to_outline(self._outlines[mark][near], place)
             if (gaps <= least).any():
                 part = len(gaps) - 1 - int(np.nanargmin(gaps[::-1]))
-                best, least = _target(mark, places, part), gaps[part]
+                best, least = self._target(mark, places, part), gaps[part]
         cells = [seen.inverted()[0].map(place) for _, seen in self._images]
         return best or next(self.cells([(floor(cell.y()), floor(cell.x())) for cell in cells]), None)
 
     def having(self, ids: Collection[Hashable]) -> Iterator[Target]:
         for mark, places, parts in self.parts_of(ids):
-            yield from (_target(mark, places, part) for part in parts.tolist())
+            yield from (self._target(mark, places, part) for part in parts.tolist())
         yield from self.cells(ids)
 
-    def parts_of(self, ids: Collection[Hashable]) -> Iterator[tuple[Points | Segments | Bars, Floats, Ints]]:
+    def parts_of(self, ids: Collection[Hashable]) -> Iterator[tuple[Pointable, Floats, Ints]]:
         """Each mark that has any of these, the corners of all its parts on the screen, and the parts that they are."""
         for (mark, places), index in zip(self._marks, self._indices, strict=True) if ids else ():
             parts = np.array([part for own in ids for part in index.get(own, ())], np.int64)
@@ -70,6 +77,11 @@ class Targets:
                     if outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill)
                 ]
         return found
+
+    def _target(self, mark: Pointable, places: Floats, part: int) -> Target:
+        own, label = None if mark.ids is None else mark.ids[part], "" if mark.labels is None else mark.labels[part]
+        outline = self._outlines[mark][part] if isinstance(mark, Shapes) else None
+        return Target(own, label, mark, QLineF(*places[part]), outline)
 
     @cached_property
     def _indices(self) -> list[dict[Hashable, list[int]]]:
@@ -100,12 +112,18 @@ def on_screen(places: Floats, seen: QTransform) -> Floats:
     return places * np.tile((seen.m11(), seen.m22()), pairs) + np.tile((seen.dx(), seen.dy()), pairs)
 
 
-def _target(mark: Points | Segments | Bars, places: Floats, part: int) -> Target:
-    own, label = None if mark.ids is None else mark.ids[part], "" if mark.labels is None else mark.labels[part]
-    return Target(own, label, mark, QLineF(*places[part]))
+def polygon(outline: Floats, seen: QTransform) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in on_screen(outline, seen).tolist()])
 
 
-def _gaps(mark: Points | Segments | Bars, places: Floats, pointer: Floats) -> Floats:
+def _gap_to_outline(outline: QPolygonF, place: QPointF) -> float:
+    """To the nearest corner. A thin shape needs many."""
+    if outline.containsPoint(place, Qt.FillRule.WindingFill):
+        return _REACH / 2
+    return _REACH / 2 + min(QLineF(corner, place).length() for corner in outline.toList()) / 2
+
+
+def _gaps(mark: Pointable, places: Floats, pointer: Floats) -> Floats:
     start, end = places[:, :2], places[:, 2:]
     if isinstance(mark, Segments):
         along = ((pointer - start) * (end - start)).sum(axis=1) / ((end - start) ** 2).sum(axis=1).clip(1e-9)
