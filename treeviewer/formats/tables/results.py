@@ -12,6 +12,7 @@ _HEADINGS = (
     r"a,b,distance,on map",
     r"branch,parent,generation,length \(.*,end x \(",
     r"branch,parent,name,generation,differs,",
+    r"parent state,(child state,mean|model,law|children,observed),",
 )
 _LONGEST_BYTES = 500
 

@@ -68,10 +68,9 @@ def brood_in_words(names: Sequence[str], counts: Sequence[int]) -> str:
 
 def method(process: Process, growth: Growth) -> str:
     laws = _LAWS.get(process.model, f"a graphical model of the counts ({process.model}, found by greedy search)")
-    resampled = {
-        "people": f"people with all their trees (or of parents, for a state seen in fewer than {FEWEST_PERSONS} people)",
-        "parents": "the parents in each state",
-    }[growth.resampled]
+    resampled = "the parents in each state"
+    if growth.resampled == "people":
+        resampled = f"people with all their trees (of parents, for a state that fewer than {FEWEST_PERSONS} have)"
     return (
         "The trees were described by a multi-type branching process (Fernique, Guédon and Durand 2014), in which "
         "the numbers of a branch's children in each state depend only on its own state. "
