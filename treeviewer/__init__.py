@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from treeviewer.engine.branching.process import fit_process
+    from treeviewer.engine.branching.states import assign_states
     from treeviewer.engine.embedding import cluster, embed, outliers
     from treeviewer.engine.persistence.barcodes import Barcode, barcode, barcodes
     from treeviewer.engine.persistence.images import grid_for, persistence_image
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
     from treeviewer.render.overlay import write_overlay
     from treeviewer.render.plots.export import save_plot
     from treeviewer.study.array_tracing import trace
+    from treeviewer.study.branching import branching_of
     from treeviewer.study.clusters import clusters_of, outliers_of
     from treeviewer.study.cohort import Cohort
     from treeviewer.study.exporting import write_all
@@ -67,6 +70,8 @@ if TYPE_CHECKING:
     from treeviewer.study.variation import modes_of, trend_of
 
 _HOMES = {
+    "engine.branching.process": ("fit_process",),
+    "engine.branching.states": ("assign_states",),
     "engine.embedding": ("cluster", "embed", "outliers"),
     "engine.persistence.barcodes": ("Barcode", "barcode", "barcodes"),
     "engine.persistence.images": ("grid_for", "persistence_image"),
@@ -107,6 +112,7 @@ _HOMES = {
     "render.overlay": ("write_overlay",),
     "render.plots.export": ("save_plot",),
     "study.array_tracing": ("trace",),
+    "study.branching": ("branching_of",),
     "study.clusters": ("clusters_of", "outliers_of"),
     "study.cohort": ("Cohort",),
     "study.exporting": ("write_all",),
@@ -129,15 +135,15 @@ _HOMES = {
 # write_contact_sheet loads VTK, which `import *` should not.
 __all__ = [
     "Barcode", "Cancelled", "Centre", "Cohort", "Diagram", "FileError", "Frame", "Geodesic", "History", "Loops",
-    "Matching", "Repair", "Settings", "Study", "SubjectTable", "Tree", "TreeviewerError", "associate", "attach",
-    "barcode", "barcodes", "birkhoff_shortening", "calibrate", "centre_of", "centroid", "check", "circumcentre",
-    "cluster", "clusters_of", "compare_groups", "cut_link", "delete_branch", "demo_subjects", "distance", "distances",
-    "distances_to", "embed", "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops",
-    "loops_of", "map_of", "match", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers",
-    "outliers_of", "persistence_image", "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all",
-    "read_subjects", "regress", "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify",
-    "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph",
-    "write_overlay", "write_quality_table",
+    "Matching", "Repair", "Settings", "Study", "SubjectTable", "Tree", "TreeviewerError", "assign_states", "associate",
+    "attach", "barcode", "barcodes", "birkhoff_shortening", "branching_of", "calibrate", "centre_of", "centroid",
+    "check", "circumcentre", "cluster", "clusters_of", "compare_groups", "cut_link", "delete_branch", "demo_subjects",
+    "distance", "distances", "distances_to", "embed", "fit_process", "geodesic", "grid_for", "group_means",
+    "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of", "match", "mean", "median", "medoid",
+    "mirror", "modes_of", "open_study", "outliers", "outliers_of", "persistence_image", "prepare",
+    "principal_geodesics", "prune", "pseudonymised", "read", "read_all", "read_subjects", "regress", "rename",
+    "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify", "swap_space", "trace", "trend_of",
+    "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph", "write_overlay", "write_quality_table",
 ]  # fmt: skip
 
 

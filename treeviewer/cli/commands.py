@@ -8,6 +8,7 @@ import sys
 import click
 
 from treeviewer.cli.barcode import barcode
+from treeviewer.cli.branching import branching
 from treeviewer.cli.check import check
 from treeviewer.cli.comparing import distances, morph
 from treeviewer.cli.convert import convert
@@ -27,6 +28,7 @@ from treeviewer.model.errors import TreeviewerError
 @click.group(
     commands=[
         barcode,
+        branching,
         check,
         cluster,
         compare,
