@@ -1,6 +1,7 @@
 """The search for the graph of least BIC. A graph's score is the sum of its parts', which the caller caches."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import combinations, permutations
 from math import inf
 
@@ -9,25 +10,34 @@ from treeviewer.engine.branching.graphs.mixed import MixedGraph, Part, essential
 Score = Callable[[Part], float]
 Moves = Callable[[MixedGraph], Iterable[MixedGraph]]
 
+KINDS = ("independent", "undirected", "directed", "mixed")
 MOST_EXHAUSTED = 5
 """Up to this many counts, every directed graph is considered."""
 LEAST_GAIN = 1e-4
+
+
+def best_graphs(size: int, score: Score, kinds: tuple[str, ...]) -> Iterator[tuple[str, MixedGraph]]:
+    """Each search also starts from the simpler kinds' results, so the mixed graph is never worse than they are."""
+    empty = MixedGraph(size)
+
+    @cache
+    def best(kind: str) -> MixedGraph:
+        if kind == "independent":
+            return empty
+        if kind == "directed":
+            return best_directed(size, score)
+        directed = best("directed")
+        if kind == "undirected":
+            return _climbed([empty, MixedGraph(size, directed.skeleton)], _edge_moves, score)
+        return _climbed([best("undirected"), directed, essential(directed)], _mixed_moves, score)
+
+    return ((kind, best(kind)) for kind in kinds)
 
 
 def best_directed(size: int, score: Score) -> MixedGraph:
     if size <= MOST_EXHAUSTED:
         return _best_of_all_directed(size, score)
     return _climbed([MixedGraph(size)], _arc_moves, score)
-
-
-def best_undirected(directed: MixedGraph, score: Score) -> MixedGraph:
-    """Climbs from no links, and from those of the best directed graph."""
-    return _climbed([MixedGraph(directed.size), MixedGraph(directed.size, directed.skeleton)], _edge_moves, score)
-
-
-def best_mixed(directed: MixedGraph, undirected: MixedGraph, score: Score) -> MixedGraph:
-    """Climbs from the best graph of each pure kind, so it is never worse than they are."""
-    return _climbed([undirected, directed, essential(directed)], _mixed_moves, score)
 
 
 def _total(graph: MixedGraph, score: Score) -> float:
