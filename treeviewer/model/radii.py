@@ -21,5 +21,8 @@ def drawn_radii(tree: Tree) -> Floats:
     if tree.radii is not None and has_radii(tree):
         return tree.radii
     tips = sum_below(tree.parents, tree.is_tip.astype(float))
-    extent = float(np.ptp(tree.points, axis=0).max()) or 1.0
-    return (0.012 * extent * np.cbrt(tips / tips.max()))[tree.point_branches]
+    return (nominal_root_radius(tree) * np.cbrt(tips / tips.max()))[tree.point_branches]
+
+
+def nominal_root_radius(tree: Tree) -> float:
+    return 0.012 * (float(np.ptp(tree.points, axis=0).max()) or 1.0)

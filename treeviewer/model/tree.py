@@ -80,7 +80,7 @@ class Tree:
     def from_vectors(cls, parents: ArrayLike, vectors: ArrayLike, **fields: Any) -> Self:
         """Build a tree of straight branches, rooted at the origin, from each branch's start-to-end vector."""
         above, steps = np.asarray(parents, np.int64), np.asarray(vectors, float)
-        _check_parents(above)
+        check_parents(above)
         if steps.ndim != 2 or len(steps) != len(above):
             raise InvalidTreeError("There must be one vector for each branch.")
         ends = sum_above(above, steps)
@@ -156,7 +156,7 @@ class Tree:
         return np.add.reduceat(point_values.astype(float), self.offsets[:-1]) / np.diff(self.offsets)
 
     def _check_layout(self) -> None:
-        _check_parents(self.parents)
+        check_parents(self.parents)
         if self.points.ndim != 2 or self.dimension not in (0, 2, 3):
             raise InvalidTreeError("Points must have two or three coordinates.")
         offsets, point_count = self.offsets, len(self.points)
@@ -185,7 +185,7 @@ class Tree:
             raise InvalidTreeError(f"Branch {loose[0]} does not start where its parent ends.")
 
 
-def _check_parents(parents: Ints) -> None:
+def check_parents(parents: Ints) -> None:
     if parents.ndim != 1 or len(parents) == 0:
         raise InvalidTreeError("A tree needs at least one branch.")
     if ((parents < -1) | (parents >= np.arange(len(parents)))).any():
