@@ -67,9 +67,9 @@ def cycle_poisson(rng):
     return cycle_of(rng, 4, rng.uniform(-0.3, 0.3, 4))
 
 
-def complex_of(rng, a, d, most):
+def complex_of(rng, a, d, most, scale=1):
     grid = np.array(list(product(range(most + 1), repeat=2)))
-    s = strengths(rng, 3, 0.5 / most**0.5, 1 / most**0.5)
+    s = scale * strengths(rng, 3, 0.5 / most**0.5, 1 / most**0.5)
     b, c = (grid - min(1, most / 2)).T
     logs = s[0] * np.outer(a - 1, b) + s[1] * b * c + s[2] * np.outer(d - 1, c)
     pairs = from_weights(rng, grid, logs + grid @ rng.uniform(-0.3, 0.3, 2) - gammaln(grid + 1).sum(axis=1))
@@ -80,8 +80,13 @@ def mixed_poisson(rng):
     return complex_of(rng, *(rng.poisson(rng.uniform(0.6, 1.5), PARENTS) for _ in range(2)), 4)
 
 
-def mixed_binary(rng):
-    return complex_of(rng, *(rng.binomial(2, rng.uniform(0.3, 0.7), PARENTS) for _ in range(2)), 1)
+def mixed_binary(rng, scale=3):
+    return complex_of(rng, *(rng.binomial(2, rng.uniform(0.3, 0.7), PARENTS) for _ in range(2)), 1, scale)
+
+
+def mixed_faint(rng):
+    """So weak that the two ends are all but independent whichever way the links run."""
+    return mixed_binary(rng, 1)
 
 
 def mixed_split(rng):
@@ -110,6 +115,7 @@ PLANTED = {
     cycle_poisson: FOUR_CYCLE,
     mixed_poisson: COMPLEX,
     mixed_binary: COMPLEX,
+    mixed_faint: COMPLEX,
     mixed_split: ({(0, 2), (0, 3), (1, 2), (1, 3)}, {(2, 3)}),
     independent: (set(), set()),
 }

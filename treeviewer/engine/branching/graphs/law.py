@@ -7,8 +7,8 @@ import numpy as np
 
 from treeviewer.engine.branching.families import Component, fit_component
 from treeviewer.engine.branching.graphs.links import Graph, Link
-from treeviewer.engine.branching.graphs.mixed import MixedGraph, Pair, Part, edge, essential
-from treeviewer.engine.branching.graphs.search import best_graphs
+from treeviewer.engine.branching.graphs.mixed import MixedGraph, Pair, Part, edge
+from treeviewer.engine.branching.graphs.search import best_graphs, with_sure_arcs
 from treeviewer.engine.branching.laws import Broods
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress
@@ -77,9 +77,13 @@ def graphical_laws(broods: Broods, kinds: tuple[str, ...], progress: Progress) -
         members, given = ([searched[vertex] for vertex in own] for own in (part.members, part.given))
         return fit_component(broods, members, given, edges=states(part.edges), arcs=states(part.arcs))
 
-    for kind, graph in best_graphs(len(searched), lambda part: fitted(part).bic, kinds):
+    @cache
+    def score(part: Part) -> float:
+        return fitted(part).bic
+
+    for kind, graph in best_graphs(len(searched), score, kinds):
         components = [fitted(part) for part in graph.parts or ()]
-        shown = Graph(*_links(graph, searched, components), unsearched)
+        shown = Graph(*_links(with_sure_arcs(graph, score), searched, components), unsearched)
         laws[kind] = GraphicalLaw(counts.shape[1], (*apart, *components), shown)
     return laws
 
@@ -91,5 +95,4 @@ def _links(graph: MixedGraph, states: list[int], components: list[Component]) ->
     def link(first: int, second: int) -> Link:
         return Link(first, second, "together" if signs[edge(first, second)] > 0 else "excluding")
 
-    shown = essential(graph)
-    return tuple(tuple(link(states[a], states[b]) for a, b in sorted(own)) for own in (shown.arcs, shown.edges))
+    return tuple(tuple(link(states[a], states[b]) for a, b in sorted(own)) for own in (graph.arcs, graph.edges))

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations, permutations
 from math import inf
 
-from treeviewer.engine.branching.graphs.mixed import MixedGraph, Part, essential
+from treeviewer.engine.branching.graphs.mixed import MixedGraph, Part, edge, essential
 
 Score = Callable[[Part], float]
 Moves = Callable[[MixedGraph], Iterable[MixedGraph]]
@@ -14,6 +14,8 @@ KINDS = ("independent", "undirected", "directed", "mixed")
 MOST_EXHAUSTED = 5
 """Up to this many counts, every directed graph is considered."""
 LEAST_GAIN = 1e-4
+STRONG_EVIDENCE = 6.0
+"""A difference in BIC: odds of about 20 to 1."""
 
 
 def best_graphs(size: int, score: Score, kinds: tuple[str, ...]) -> Iterator[tuple[str, MixedGraph]]:
@@ -38,6 +40,16 @@ def best_directed(size: int, score: Score) -> MixedGraph:
     if size <= MOST_EXHAUSTED:
         return _best_of_all_directed(size, score)
     return _climbed([MixedGraph(size)], _arc_moves, score)
+
+
+def with_sure_arcs(graph: MixedGraph, score: Score) -> MixedGraph:
+    """Keeps an arrow only if it is in every graph that is equivalent to this one, or to a near rival with its links."""
+    limit = _total(graph, score) + STRONG_EVIDENCE
+    arcs = essential(graph).arcs
+    for rival in dict.fromkeys([MixedGraph(graph.size, graph.skeleton), *_mixed_moves(graph)]):
+        if arcs and rival.skeleton == graph.skeleton and _total(rival, score) < limit:
+            arcs &= essential(rival).arcs
+    return MixedGraph(graph.size, graph.skeleton - {edge(*arc) for arc in arcs}, arcs)
 
 
 def _total(graph: MixedGraph, score: Score) -> float:
