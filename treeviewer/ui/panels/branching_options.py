@@ -1,23 +1,66 @@
 """What all pages of the Branching tab are asked: which trees, which states, and which tips are censored."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+from treeviewer.engine.branching.states import assign_states
+from treeviewer.engine.branching.states_classes import MOST_STATES
+from treeviewer.engine.branching.states_values import MEASURES, attribute_names, sources_of
+from treeviewer.model.wording import capitalised
+from treeviewer.study.branching.fit import Branching, branching_of, stored_trees
 from treeviewer.study.cohort import DRAWN, Cohort
+from treeviewer.ui.jobs import Job
+from treeviewer.ui.panels.branching_models import MODEL_TITLES
 from treeviewer.ui.panels.options import Options
 
 ONE_TREE, _ALL, _GROUP = "tree", "all", "group:"
+_NUMBERS, _WORDS = "numbers:", "words:"
 _MOST_GROUPS = 50
+_CENSORINGS = {
+    None: "Automatic",
+    "none": "No tips",
+    "all": "All tips",
+    "calibre": "Branches under a calibre",
+    "flag": "Branches marked in a column",
+    "last": "The last value of a column",
+    "rule": "By a rule",
+}
+_CENSORED = "A tip at the limit of a scan, or in the last year observed, may have children that were not seen."
 
 
 def add_options(options: Options) -> None:
     options.add_choice("trees", "Trees", top=True, tip="Click a name in the list to see that tree.")
+    options.add_choice("state", "States", top=True, tip="What sorts the branches into kinds.")
+    options.add_choice("second", "Crossed with", tip="A state for each pair of classes, such as thin and long.")
+    options.add_number("classes", "Classes", 0, MOST_STATES, 0, tip="Each holds about as many parents.")
+    options.fields["classes"].setProperty("specialValueText", "automatic")
+    options.add_text("cuts", "Cut at", "such as 1, 2.5", tip="Your own limits between the classes.")
+    options.add_choice("censor", "Censor", tip=_CENSORED)
+    options.add_number("limit", "Calibre", 0, 1e6, 1.0, tip="A diameter, in the trees' unit.")
+    options.add_choice("column", "Column")
+    options.add_text("rule", "Rule", "tips<0.5, COLUMN<3 or COLUMN=VALUE")
+
+
+def add_model_option(options: Options) -> None:
+    options.add_choice("model", "Model", MODEL_TITLES, tip="The law of the numbers of a parent's children.")
 
 
 def offer_options(options: Options, cohort: Cohort | None, *, trees: bool) -> None:
-    words = {_ALL: f"All {len(cohort):,} trees", ONE_TREE: "The selected tree"} if cohort and len(cohort) > 1 else {}
-    groups = {key: f"{key.removeprefix(_GROUP)} ({len(own):,})" for key, own in _groups(cohort).items()}
-    options.offer("trees", words | groups if words and trees else ())
+    several = cohort is not None and len(cohort) > 1 and trees
+    options.offer("trees", _parts(cohort) if cohort and several else ())
+    sources, columns = _sources(cohort) if cohort else ({}, [])
+    options.offer("state", {None: "Automatic"} | sources if sources else ())
+    state = options["state"] or ""
+    others = {source: title for source, title in sources.items() if source != state}
+    options.offer("second", {None: "Nothing"} | others if state else ())
+    options.set_shown("cuts", state.startswith(_NUMBERS))
+    options.set_shown("classes", state.startswith(_NUMBERS) and not options["cuts"])
+    lacking = {"calibre": f"{_NUMBERS}calibre" not in sources, "flag": not columns, "last": not columns}
+    options.offer("censor", {way: title for way, title in _CENSORINGS.items() if cohort and not lacking.get(way or "")})
+    options.offer("column", columns if options["censor"] in ("flag", "last") else ())
+    options.set_shown("limit", options["censor"] == "calibre")
+    options.set_shown("rule", options["censor"] == "rule")
 
 
 def chosen_part(cohort: Cohort, chosen: Mapping[str, Any]) -> Cohort:
@@ -29,12 +72,41 @@ def chosen_part(cohort: Cohort, chosen: Mapping[str, Any]) -> Cohort:
 
 def state_keywords(chosen: Mapping[str, Any]) -> dict[str, Any]:
     """`state` and `censor`, as `assign_states` and `branching_of` take them."""
-    return {"state": None, "censor": None}
+    state = [source.partition(":")[2] for source in (chosen["state"], chosen["second"]) if source]
+    if state and chosen["state"].startswith(_NUMBERS):
+        state[0] += f":{chosen['cuts']}" if chosen["cuts"] else f"/{chosen['classes']}" * bool(chosen["classes"])
+    column = chosen["column"]
+    rules = {"calibre": chosen["limit"], "flag": column, "last": f"last:{column}", "rule": chosen["rule"]}
+    return {"state": tuple(state) or None, "censor": rules.get(chosen["censor"], chosen["censor"])}
 
 
-def _groups(cohort: Cohort | None) -> dict[str, list[int]]:
-    headings = [own for own in (cohort.group_column, DRAWN) if own and own in cohort.columns] if cohort else []
-    levels = (
-        [(own, level) for own in headings for level in [*cohort.levels(own).items()][:_MOST_GROUPS]] if cohort else []
-    )
-    return {f"{_GROUP}{heading}: {level}": places for heading, (level, places) in levels}
+def fitted(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Branching:
+    """A group is fitted under the states of the whole cohort, so that the fits of groups can be laid side by side."""
+    keywords = state_keywords(chosen)
+    if chosen["whole"]:
+        keywords = {"state": assign_states(stored_trees(chosen["whole"]), **keywords)}
+    return branching_of(cohort, **keywords, model=chosen.get("model", "auto"), progress=job.progress)
+
+
+def _parts(cohort: Cohort) -> dict[str, str]:
+    groups = {key: f"{key.removeprefix(_GROUP)} ({len(own):,})" for key, own in _groups(cohort).items()}
+    return {_ALL: f"All {len(cohort):,} trees", ONE_TREE: "The selected tree"} | groups
+
+
+def _groups(cohort: Cohort) -> dict[str, list[int]]:
+    return {
+        f"{_GROUP}{heading}: {level}": places
+        for heading in (cohort.group_column, DRAWN)
+        if heading and heading in cohort.columns
+        for level, places in [*cohort.levels(heading).items()][:_MOST_GROUPS]
+    }
+
+
+@lru_cache(1)
+def _sources(cohort: Cohort) -> tuple[dict[str, str], list[str]]:
+    """Words for all that states can be made from, and the names of the attributes."""
+    trees = [entry.tree for entry in cohort.entries]
+    columns = attribute_names(trees)
+    worded = {name for tree in trees for name, values in tree.attributes.items() if values.dtype.kind not in "iuf"}
+    titles = {name: name if name in columns else capitalised(MEASURES[name].title) for name in sources_of(trees)}
+    return {(_WORDS if name in worded else _NUMBERS) + name: title for name, title in titles.items()}, columns

@@ -7,7 +7,7 @@ class SizesPage(BranchingPage[Sizes]):
         self.plot = self.add_plot()
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Sizes]:
-        yield sizes(branching_of(cohort, **state_keywords(options), progress=job.progress))
+        yield sizes(fitted(cohort, options, job))
 
     def present(self, result: Sizes) -> Report:
         tree = result.trees[self.place]
@@ -86,4 +86,5 @@ class BranchingPage(AnalysisPanel[Result]):
 
     def _start(self, cohort: Cohort, options: Mapping[str, Any]) -> None:
         self.part = chosen_part(cohort, options)
-        super()._start(self.part, options)
+        is_group = len(self.part) < len(cohort) and options["trees"] != ONE_TREE
+        super()._start(self.part, {**options, "whole": cohort if is_group else None})

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QMenu, QWidget
 
 from treeviewer.ui.widgets import DropDown, NumberBox, escaped, having
 
@@ -89,6 +89,8 @@ class Options(QObject):
                 return box.currentData()
             case NumberBox() as number:
                 return type(self._defaults[name])(number.value())
+            case QLineEdit() as line:
+                return line.text().strip()
             case switch:
                 return switch.property("checked")
 
@@ -116,6 +118,10 @@ class Options(QObject):
         box.setDecimals(0 if isinstance(default, int) else box.decimals())
         self._add(name, label, box, default, **how)
         box.valueChanged.connect(partial(self._take, name))
+
+    def add_text(self, name: str, label: str, example: str, **how: Any) -> None:
+        self._add(name, label, line := having(QLineEdit(), placeholderText=example, maxLength=200), "", **how)
+        line.editingFinished.connect(partial(self._take, name))
 
     def offer(self, name: str, choices: Choices, default: Any = None) -> None:
         """Fill a choice or ticks. The user's choice holds where it is on offer; else the default, else the first."""
@@ -174,6 +180,8 @@ class Options(QObject):
             case NumberBox():
                 fits = isinstance(value, int | float) and field.minimum() <= value <= field.maximum()
                 field.setValue(value if fits else default)
+            case QLineEdit():
+                field.setText(value if isinstance(value, str) else default)
             case _:
                 field.setProperty("checked", value if isinstance(value, bool) else default)
         field.blockSignals(False)
