@@ -81,7 +81,7 @@ def find_zones(
     """For each tree, its branches' parents and states from 0, or -1 where unknown.
 
     After the two stages of Fernique et al. (2016): segmentation, then clustering. `strictness` multiplies the penalty.
-    Each tree with several zones is redrawn `draws` times: by default 99, or 19 if they have over 10,000 branches in all.
+    Each tree with several zones is redrawn `draws` times: by default 99, or 19 past 10,000 branches in all.
     """
     _check(by, strictness, draws)
     rooted = [(np.append(-1, own + 1), np.append(-1, codes)) for own, codes in zip(parents, states, strict=True)]

@@ -42,7 +42,7 @@ class Table:
         return np.asarray((counts * self.laws(counts)).sum(axis=-1))
 
     def representatives(self, counts: Column, explained: Floats, background: Floats, most: int) -> Floats:
-        """(laws, cells) In turn, the law of the counts that are so far explained worst, drawn a little to the background."""
+        """(laws, cells) In turn, that of the counts so far explained worst, drawn a little to the background."""
         laws, wanting = self.laws(counts + background / 2), self.fits(counts) - explained
         own, chosen = wanting + explained, []
         while len(chosen) < most and wanting[worst := int(wanting.argmax())] > 0:
