@@ -100,6 +100,7 @@ _reading_options = together(
         help="Which column of a tree's table plays a role; may be repeated.",
     ),
     click.option("--space", type=click.Choice(["RAS", "LPS"], case_sensitive=False), help="Of files that do not say."),
+    click.option("--mtg-scale", type=int, metavar="N", help="The scale of an MTG file whose units become branches."),
     MIRROR_LEFT,
     PIXEL_SIZE,
     click.option("--unit", type=click.Choice(["nm", "um", "mm", "cm", "m"]), help="Of files that do not say."),

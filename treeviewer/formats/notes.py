@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from treeviewer.formats.limits import FormatError, blaming
-from treeviewer.model.frame import Frame
+from treeviewer.model.frame import LAYOUT_CAVEAT, Frame
 from treeviewer.model.tree import Tree
 from treeviewer.tracing.graph import RawGraph
 
 SIGNATURE = "written by Treeviewer"
 _HEADER_BYTES = 65_536
 _COMPUTED = {"interpolated": "interpolated tree", "derived": "derived tree"}
-_LAID_OUT = "laid out: the coordinates are a drawing and were not measured"
 FROM_RAS = np.diag([-1.0, -1, 1, 1])
 
 
@@ -35,7 +34,7 @@ def notes_on(tree: Tree) -> list[str]:
     if frame.standard_inlet:
         notes.append("standard inlet")
     if frame.laid_out:
-        notes.append(_LAID_OUT)
+        notes.append(LAYOUT_CAVEAT)
     if tree.synthetic:
         notes.append("synthetic tree")
     return notes
@@ -89,7 +88,7 @@ def with_notes(graph: RawGraph, notes: Sequence[str]) -> RawGraph:
             mirrored="mirrored tree" in notes,
             eye=next((side for side in ("left", "right") if f"{side} eye" in notes), ""),
             standard_inlet="standard inlet" in notes,
-            laid_out=_LAID_OUT in notes,
+            laid_out=LAYOUT_CAVEAT in notes,
         )
     except ValueError:
         raise FormatError(f"its header gives the scale as {scale!r}, which is not a number.") from None

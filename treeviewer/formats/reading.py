@@ -17,7 +17,7 @@ class Options:
     segment: str | None = None
     """What to trace in an image: a segment's name, a label's number, or a colour."""
     ask_segment: bool = False
-    """Trace nothing in an image, and raise `UnclearSegment` with what it offers."""
+    """Trace nothing in an image, and raise `UnclearSegment` with what it offers, or with an MTG's scales."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The heading of a table's column for each role that it cannot tell by itself."""
     space: str | None = None

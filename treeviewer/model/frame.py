@@ -33,4 +33,13 @@ class Frame:
         return f"aligned to {self.aligned_to}{resized}"
 
 
+LAYOUT_CAVEAT = "layout, not anatomy"
 LAID_OUT = Frame(unit="layout units", unit_assumed=False, laid_out=True)
+
+
+def layout_refusal(name: str) -> str:
+    """What every analysis of shape says of a laid-out tree."""
+    return (
+        f"{name} came without coordinates, so its shape is only a layout and cannot be measured or compared. "
+        "Use Branching, which needs no shape."
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeviewer.model.frame import Frame
+from treeviewer.model.frame import LAYOUT_CAVEAT, Frame
 from treeviewer.model.radii import has_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import listed
@@ -79,8 +79,9 @@ def view_marks(
     """The caption, scale bar and orientation marker of a view that shows `roles`; with `key`, its legend too."""
     frame = stage.trees[-1 if roles[0] is Role.B else 0].frame
     marks = [*root_mark(stage, camera, size, theme, named=True)] if stage.is_check else []
-    marks += [*_caption(stage, roles, t, size, theme, thinned), *scale_bar(camera, frame.unit, size, theme)]
-    marks += _orientation(camera, frame, stage.flat, size, theme)
+    marks += _caption(stage, roles, t, size, theme, thinned)
+    if not frame.laid_out:
+        marks += [*scale_bar(camera, frame.unit, size, theme), *_orientation(camera, frame, stage.flat, size, theme)]
     if key and stage.legend and len(roles) == 1:
         marks += _legend(stage.legend, size, theme)
     return marks
@@ -100,12 +101,13 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
             width -= round(_LEGEND_SHARE * size[0])
             yield Text(_EDGE, y, fitted(stage.exhibit.title, width, 15, head=1), theme.text, 15)
             said = [_reading(stage, t)] * bool(stage.path) + ["synthetic"] * any(tree.synthetic for tree in stage.trees)
-            said += ["nominal radii"] * (not all(map(has_radii, stage.trees))) + _assumptions(stage.trees)
+            said += [LAYOUT_CAVEAT] * any(tree.frame.laid_out for tree in stage.trees)
+            said += _nominal(stage.trees) + _assumptions(stage.trees)
         elif role is Role.MORPH:
             yield Text(_EDGE, y, _reading(stage, t), theme.text, 15)
             said = ["interpolated"] * (0 < t < 1 or any(tree.interpolated for tree in stage.trees))
             said += ["synthetic"] * any(tree.synthetic for tree in stage.trees)
-            said += ["nominal radii"] * (not all(map(has_radii, stage.trees)))
+            said += _nominal(stage.trees)
             said += ["mirrored"] * any(tree.frame.mirrored for tree in stage.trees) + _assumptions(stage.trees)
             width -= 70  # room for the legend
         else:
@@ -117,7 +119,7 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
                 yield from side_badge(role, _EDGE, y)
                 yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
             said = caveats(tree) + _assumptions([tree])
-            said += ["tubes thinned"] if thinned else ["nominal radii"] * (not has_radii(tree))
+            said += ["tubes thinned"] if thinned else _nominal([tree])
             said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
         together = ", ".join(said)
         for line in said if fitted(together, width, 11) != together else [together] * bool(said):
@@ -129,6 +131,10 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
 def _reading(stage: Stage, t: float) -> str:
     scale = stage.exhibit and stage.exhibit.scale
     return f"{scale.name} = {scale.label(t)}" if scale else f"t = {t:.2f}"
+
+
+def _nominal(trees: Sequence[Tree]) -> list[str]:
+    return ["nominal radii"] * (not all(has_radii(tree) or tree.frame.laid_out for tree in trees))
 
 
 def _assumptions(trees: Sequence[Tree]) -> list[str]:

@@ -96,7 +96,7 @@ class Classes:
 def colourings(trees: Sequence[Tree]) -> dict[str, Colouring]:
     """Those that apply to these trees, by name."""
     table = {"generation": Colouring("Generation", _by_generation)}
-    if any(tree.radii is not None for tree in trees):
+    if any(tree.radii is not None and not tree.frame.laid_out for tree in trees):
         table["radius"] = Colouring("Radius", _by_radius)
     table["subtree"] = Colouring("Subtree", _by_subtree)
     table["matching"] = Colouring("Matched, shrinking, growing", _by_matching)

@@ -106,7 +106,7 @@ class Stage:
     @property
     def is_complete(self) -> bool:
         """It is no pair that still waits for its geodesic."""
-        return bool(self.path) or len(self.trees) == 1
+        return bool(self.path) or len(self.trees) == 1 or any(tree.frame.laid_out for tree in self.trees)
 
     @property
     def length_label(self) -> str:

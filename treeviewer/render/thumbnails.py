@@ -56,8 +56,9 @@ def thumbnail(canvas: Canvas, stage: Stage, size: Size, theme: Theme, density: f
         scenery=stage.scenery,
     )
     picture = Image.fromarray(pixels).convert("RGB")
+    frame = stage.trees[0].frame
     marks = [
-        *scale_bar(camera, stage.trees[0].frame.unit, size, theme, small=True),
+        *(() if frame.laid_out else scale_bar(camera, frame.unit, size, theme, small=True)),
         *root_mark(stage, camera, size, theme, named=False),
     ]
     marks.append(Text(size[0] - _PAD, size[1] - 11, _viewpoint(stage, camera), theme.muted, 10, anchor=1))
@@ -68,7 +69,8 @@ def thumbnail(canvas: Canvas, stage: Stage, size: Size, theme: Theme, density: f
 def tile_marks(row: Row, size: Size, theme: Theme) -> Iterator[Mark]:
     """What goes under a thumbnail of this size. It changes with the cohort, and the thumbnail does not."""
     (width, height), room = size, size[0] - 2 * _PAD
-    counts = f"{counted(row.traits.branches, 'branch', 'branches')}, {measured(row.traits.length, row.tree.frame.unit)}"
+    length = "layout" if row.tree.frame.laid_out else measured(row.traits.length, row.tree.frame.unit)
+    counts = f"{counted(row.traits.branches, 'branch', 'branches')}, {length}"
     yield Text(_PAD, height + 7, fitted(row.tree.name, room, 11, head=0.75), theme.text, 11, backed=False)
     yield Text(_PAD, height + 22, fitted(counts, 1.1 * room, 10), theme.muted, 10, backed=False)
     if row.exclusion is not None:

@@ -14,6 +14,7 @@ from treeviewer.formats.tables.numbers import is_number
 from treeviewer.model.arrays import Floats
 from treeviewer.model.edits.frames import mirror
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.frame import layout_refusal
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, listed, natural_key, some
@@ -235,6 +236,8 @@ class Cohort:
 
     def _prepared(self, align: bool, progress: Progress) -> list[Tree]:
         """Every statistic starts here, so this is where too large a cohort is refused."""
+        if self.entries and self.entries[0].tree.frame.laid_out:
+            raise TreeviewerError(layout_refusal(self.names[0]))
         if len(self) > MOST_TREES:
             raise TreeviewerError(f"Cohort statistics take up to {MOST_TREES:,} trees, not {len(self):,}.")
         trees = self._whole.prepared(align, progress)

@@ -7,13 +7,14 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.wording import listed
 from treeviewer.study.entry import Entry
 from treeviewer.study.study import Study
+from treeviewer.study.summary import space_of
 
 
 def kinds(study: Study) -> dict[str, list[Entry]]:
     """The cohort in sets that can be pooled, largest first: not 2D with 3D, pixels with mm, or arteries with veins."""
     vessels = ("arteries", "veins", "artery", "vein")
     traits = [
-        (f"{entry.tree.dimension}D", entry.kind if entry.kind in vessels else "others", entry.tree.frame.unit)
+        (space_of(entry.tree), entry.kind if entry.kind in vessels else "others", entry.tree.frame.unit)
         for entry in study.cohort
     ]
     distinct, sorts = set(traits), defaultdict(list)

@@ -80,12 +80,18 @@ def _voxel_text(row: Row) -> str:
     return "" if (size := voxel_size(row.tree)) is None else "×".join(f"{edge:.2g}" for edge in size)
 
 
+def _measured(row: Row, size: float | None) -> float | None:
+    return None if row.tree.frame.laid_out else size
+
+
 def _unit(row: Row) -> str:
     return row.tree.frame.unit + " (assumed)" * row.tree.frame.unit_assumed
 
 
 def _frame(row: Row) -> str:
     frame = row.tree.frame
+    if frame.laid_out:
+        return "layout"
     return ("LPS" + " (assumed)" * frame.patient_assumed if frame.patient else "own") + ", mirrored" * frame.mirrored
 
 
@@ -113,12 +119,14 @@ COLUMNS = (
     ),
     QualityColumn("branches", "Branches", "The number of branches.", lambda row: row.traits.branches, True),
     QualityColumn("tips", "Tips", "Branches with no children.", lambda row: row.traits.tips, True),
-    QualityColumn("length", "Length", "Of all branches, in the tree's unit.", lambda row: row.traits.length, True),
+    QualityColumn(
+        "length", "Length", "Of all branches, in the tree's unit.", lambda row: _measured(row, row.traits.length), True
+    ),
     QualityColumn(
         "root_diameter",
         "Root Ø",
         "The median diameter of the first branch, in the tree's unit.",
-        lambda row: row.traits.root_diameter,
+        lambda row: _measured(row, row.traits.root_diameter),
         True,
     ),
     QualityColumn("unit", "Unit", "The unit of its lengths.", _unit),
@@ -175,7 +183,13 @@ def verdict(rows: Sequence[Row]) -> str:
         len(kinds) > 1 and flagged > max(len(included) / 2, FEWEST_PEERS)
     )
     said += f" {excluded:,} {'is' if excluded == 1 else 'are'} excluded." * bool(excluded)
-    return said + f" Comparing trees with each other takes {FEWEST_PEERS} or more." * (len(included) < FEWEST_PEERS)
+    if layouts := sum(row.tree.frame.laid_out for row in included):
+        said += f" {layouts:,} came without coordinates, and a layout has no size or pose to check."
+    if layouts == len(rows):
+        return said
+    return said + f" Comparing trees with each other takes {FEWEST_PEERS} or more." * (
+        len(included) - layouts < FEWEST_PEERS
+    )
 
 
 def write_quality_table(rows: Sequence[Row], path: str | PathLike[str]) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from treeviewer.model.arrays import Floats
+from treeviewer.model.frame import LAYOUT_CAVEAT
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured, some
 from treeviewer.study.checks.origins import voxel_size
@@ -19,12 +20,13 @@ def summary(tree: Tree) -> dict[str, Any]:
         "name": tree.name,
         "branches": len(tree),
         "tips": int(tree.is_tip.sum()),
-        "length": float(tree.lengths.sum()),
+        "length": None if tree.frame.laid_out else float(tree.lengths.sum()),
         "root": tree.root.tolist(),
         "repairs": list(tree.repairs),
         "dimension": tree.dimension,
         "unit": tree.frame.unit,
         "unit_assumed": tree.frame.unit_assumed,
+        "laid_out": tree.frame.laid_out,
         "aligned_to": tree.frame.aligned_to,
         "synthetic": tree.synthetic,
         "interpolated": tree.interpolated,
@@ -48,15 +50,19 @@ def _origin(tree: Tree) -> Iterator[str]:
         yield f"voxels of {_voxel_edges(size, tree.frame.unit)}"
 
 
+def space_of(tree: Tree) -> str:
+    return "no coordinates" if tree.frame.laid_out else f"{tree.dimension}D"
+
+
 def dimensions(tree: Tree) -> str:
     length = (
         f"total length {measured(tree.lengths.sum(), tree.frame.unit)}" + " (unit assumed)" * tree.frame.unit_assumed
     )
     sizes = [
-        f"{tree.dimension}D",
+        space_of(tree),
         counted(len(tree), "branch", "branches"),
         counted(int(tree.is_tip.sum()), "tip"),
-        length,
+        *[length] * (not tree.frame.laid_out),
     ]
     return ", ".join(sizes)
 
@@ -64,6 +70,7 @@ def dimensions(tree: Tree) -> str:
 def caveats(tree: Tree) -> list[str]:
     """What must be said wherever this tree is shown."""
     said = {
+        LAYOUT_CAVEAT: tree.frame.laid_out,
         "synthetic": tree.synthetic,
         "interpolated": tree.interpolated,
         "mirrored": tree.frame.mirrored,
@@ -85,6 +92,8 @@ def tree_facts(entry: "Entry") -> dict[str, str]:
         "Unit": frame.unit + ", assumed" * frame.unit_assumed,
         "Frame": ", ".join([patient if frame.patient else "its own axes", *caveats(tree)]),
     }
+    if frame.laid_out:
+        facts |= {"Length": "", "Unit": "", "Frame": ", ".join(caveats(tree))}
     return {name: value for name, value in facts.items() if value}
 
 
@@ -93,8 +102,10 @@ def _voxel_edges(size: Floats, unit: str) -> str:
 
 
 def branch_facts(tree: Tree, branch: int) -> dict[str, str]:
-    facts = {"Generation": str(tree.generations[branch]), "Length": measured(tree.lengths[branch], tree.frame.unit)}
-    if tree.radii is not None:
+    facts = {"Generation": str(tree.generations[branch])}
+    if not tree.frame.laid_out:
+        facts["Length"] = measured(tree.lengths[branch], tree.frame.unit)
+    if tree.radii is not None and not tree.frame.laid_out:
         facts["Mean radius"] = measured(tree.branch_means(tree.radii)[branch], tree.frame.unit)
     for name, values in tree.attributes.items():
         value = values[branch]

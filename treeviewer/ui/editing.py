@@ -21,11 +21,12 @@ from treeviewer.ui.eyes import MIRROR
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.opening import reading_progress
 from treeviewer.ui.quality_reason import ReasonDialog
-from treeviewer.ui.widgets import NumberBox, TickList, escaped
+from treeviewer.ui.widgets import DropDown, NumberBox, TickList, escaped
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
 
+_SCALE_HELP = "The units of this scale become the branches, and inherit the features of coarser ones."
 _SEGMENT_HELP = "Tick what to trace. With nothing ticked, the choice is made automatically."
 
 
@@ -158,9 +159,10 @@ class Editor:
                 yield error
 
         def ask(question: UnclearSegment) -> None:
-            self._ask_segment(question, read)
+            (self._ask_scale if is_mtg else self._ask_segment)(question, read)
 
-        self._window.jobs.start("open again", "Listing the segments", look, ask)
+        is_mtg = entry.tree.frame.laid_out
+        self._window.jobs.start("open again", f"Listing the {'scales' if is_mtg else 'segments'}", look, ask)
 
     @property
     def _branch(self) -> int:
@@ -175,6 +177,15 @@ class Editor:
             self._window.job_bar.tell("Nothing changed." if tree is before.tree else tree.repairs[-1])
 
         self._workspace.edit(name, change, tell)
+
+    def _ask_scale(self, question: UnclearSegment, read: Callable[[Options], None]) -> None:
+        dialog = Form(self._window, "Choose a scale", f"{Path(question.path).name}\n{_SCALE_HELP}", "Read")
+        scales = DropDown()
+        scales.fill(question.on_offer)
+        scales.setCurrentIndex(scales.count() - 1)
+        dialog.fields.addRow(scales)
+        dialog.accepted.connect(lambda: read(Options(mtg_scale=int(scales.currentData()))))
+        dialog.open()
 
     def _ask_segment(self, question: UnclearSegment, read: Callable[[Options], None]) -> Form:
         dialog = Form(self._window, "Choose what to trace", f"{Path(question.path).name}\n{_SEGMENT_HELP}", "Trace")

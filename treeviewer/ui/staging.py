@@ -98,8 +98,8 @@ class Staging(QObject):
             if settings is None:
                 yield Stage.checking(trees[0], colouring, before=before)
                 return
-            yield Stage.of(trees, colouring).meshed()
-            if len(trees) < 2:
+            yield (as_read := Stage.of(trees, colouring).meshed())
+            if as_read.is_complete:
                 return
             wait_for_kernels(job, settings.metric)
             a, b = pair

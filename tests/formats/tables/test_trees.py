@@ -156,7 +156,6 @@ def test_nodes_and_edges_in_two_sheets_or_two_files(saved, tmp_path):
         (NODES.replace("3,2,", ",2,"), "line 4 has no id"),
         (NODES.replace("2,1,0,10", "2,3,0,10"), "cycle"),
         (SLICER.replace("0 0 1", "0 0"), "line 3 does not give StartPointPosition as 3 numbers"),
-        ("id,parent,length\n1,,3\n2,1,4\n", "no coordinates"),
         ("from,to\na,b\nb,c\n", "no coordinates"),
         ("id,parent,x,y,z\n", "no rows"),
     ],
@@ -275,7 +274,6 @@ def test_central_airways_open_and_their_landmarks_do_not(data, cause):
     assert [(len(tree), tree.repairs, tree.ends[0].tolist()) for tree in trees] == [(7, (), [0, 0, 0])] * 37
     for path in (data / "airway/central/landmarks").iterdir():
         assert "landmarks" in cause(path) and not recognises(path)
-    assert "no coordinates" in cause(data / "plant/mango/tree_B10_cycle_030405.csv")
 
 
 def test_a_trachea_without_a_radius_is_still_the_root(saved):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.frame import layout_refusal
 from treeviewer.model.wording import shortened
 
 if TYPE_CHECKING:
@@ -80,6 +81,8 @@ def functions_of(trees: Sequence["Tree"]) -> list[Function]:
 
 def function_named(name: str, tree: "Tree") -> Function:
     """One of the table, or else a numeric attribute of the tree's branches or points, in any letter case."""
+    if tree.frame.laid_out:
+        raise TreeviewerError(layout_refusal(tree.name))
     alike = (own for own in (*FUNCTIONS, *tree.attributes, *tree.point_attributes) if own.casefold() == name.casefold())
     for own in name, *alike:
         if function := _found(own, tree):
@@ -96,7 +99,7 @@ def function_named(name: str, tree: "Tree") -> Function:
 
 def refusal(tree: "Tree", name: str) -> str:
     """Why the tree has no diagram of this function, or of loops; empty if it has."""
-    if name == LOOPS:
+    if name == LOOPS and not tree.frame.laid_out:
         has_length = tree.dimension and tree.lengths.any()
         return "" if has_length else f"{tree.name} has no length, so it has no loops to find."
     try:

@@ -20,6 +20,7 @@ from treeviewer.engine.spaces.inlet import with_standard_inlet
 from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.diagram import Diagram
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.frame import layout_refusal
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.topology import Ancestry
 from treeviewer.model.tree import Tree
@@ -127,6 +128,8 @@ def _survey(tree: Tree, progress: Progress) -> tuple[float, float]:
 
     Ripser's time and memory grow as the cube of the points that a loop spans, so a dense coil takes fewer.
     """
+    if tree.frame.laid_out:
+        raise TreeviewerError(layout_refusal(tree.name))
     if tree in _surveyed:
         return _surveyed[tree]
     counted = with_standard_inlet(tree)

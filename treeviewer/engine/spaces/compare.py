@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from treeviewer.engine.spaces.metrics import STAND_IN, metric_named, space
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.frame import layout_refusal
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.radii import has_radii
 from treeviewer.model.tree import Tree
@@ -55,6 +56,8 @@ def check_geodesic(metric: str, wanted: str) -> None:
 
 def check_comparable(trees: Sequence[Tree], *, metric: str = "qed", same_unit: bool = True) -> None:
     for tree in trees:
+        if tree.frame.laid_out:
+            raise TreeviewerError(layout_refusal(tree.name))
         if tree.dimension == 0:
             raise TreeviewerError(f"{tree.name} has no coordinates, so it has no shape to compare.")
         if metric_named(metric).needs_radii and not has_radii(tree):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from treeviewer.formats.limits import FormatError
+from treeviewer.formats.limits import FormatError, SegmentNeeded
 from treeviewer.formats.plants.drawing import LENGTHS, WIDTHS, drawn_graph, size_among
 from treeviewer.formats.plants.mtg_code import Entity, entities_in
 from treeviewer.formats.plants.mtg_scales import Scale, default_scale, scales_of
@@ -19,7 +19,7 @@ from treeviewer.formats.tables.packed import Packed
 from treeviewer.formats.text import decoded
 from treeviewer.model.arrays import Column
 from treeviewer.model.topology import nearest_marked, renumbered
-from treeviewer.model.wording import counted, listed
+from treeviewer.model.wording import capitalised, counted, listed
 from treeviewer.tracing.connectivity import grouped
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.repair import MAX_TREES
@@ -40,6 +40,9 @@ def recognises(path: Path) -> bool:
 def read(reading: Reading) -> list[RawGraph]:
     sections = sections_in(decoded(reading.path.read_bytes()))
     scales = scales_of(entities_in(sections))
+    if reading.options.ask_segment:
+        on_offer = {str(number): capitalised(str(scale)) for number, scale in scales.items()}
+        raise SegmentNeeded("choose one of its scales.", on_offer)
     number = reading.options.mtg_scale
     if number is not None and number not in scales:
         raise FormatError(f"it has no scale {number}; it has {listed([str(own) for own in scales.values()])}.")

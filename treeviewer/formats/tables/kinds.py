@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from treeviewer.formats.limits import check_count
 from treeviewer.formats.tables.columns import UnclearColumns
-from treeviewer.formats.tables.headings import known_headings
-from treeviewer.formats.tables.parentage import keys_of
+from treeviewer.formats.tables.headings import known_headings, understood
+from treeviewer.formats.tables.parentage import keys_of, means_no_parent
 from treeviewer.formats.tables.roles import Roles, roles_in
 from treeviewer.formats.tables.sheets import Sheet, read_sheets
 from treeviewer.formats.tables.tidying import tidied
 from treeviewer.model.wording import listed
 
 _PREVIEW_ROWS = 5
+_OF_PEOPLE = ("age", "sex", "gender", "group", "diagnosis", "bmi", "smoker")
 _NODE_ROLES = ("id", "parent", "x", "y", "z", "radius", "diameter", "tree")
 
 
@@ -31,8 +34,23 @@ class Table(NamedTuple):
 
     @property
     def is_units(self) -> bool:
-        """Its rows name their parents and have no place."""
-        return self.roles.has("id", "parent") and not self.is_tree and not self.is_unclear
+        """Its rows name their parents, or are links, and have no place."""
+        if self.is_tree or self.is_unclear or self.has_points:
+            return False
+        return self.is_edges or (self.roles.has("id", "parent") and not self._is_of_subjects)
+
+    @property
+    def _is_of_subjects(self) -> bool:
+        """A subject's "parent" is an answer such as yes or 1, an id from elsewhere, or one of two in a pedigree."""
+        words = {understood(heading).word for heading in self.sheet.headings}
+        if all(any(word.startswith(parent) for word in words) for parent in ("mother", "father")):
+            return True
+        ids, parents = keys_of(*(self.sheet.column(self.roles.headings[role]) for role in ("id", "parent")))
+        is_known = np.fromiter(map(set(ids.tolist()).__contains__, parents.tolist()), bool, len(ids))
+        linked, named = is_known & (parents != ids), is_known | ~means_no_parent(parents)
+        if words.isdisjoint(_OF_PEOPLE) and understood(self.roles.headings["parent"]).ranks.get("parent", 0) == 0:
+            return not linked.any()
+        return bool(2 * linked.sum() < max(named.sum(), len(ids)) or set(parents.tolist()) <= {0, 1})
 
     @property
     def is_nodes(self) -> bool:
@@ -73,7 +91,7 @@ def is_meant_as_tree(table: Table) -> bool:
     if table.is_edges:
         starts, ends = keys_of(*(sheet.column(roles.headings[role]) for role in ("from", "to")))
         return not set(starts.tolist()).isdisjoint(set(ends.tolist()) - {"", -1})
-    return table.is_tree or table.is_unclear or roles.has("id", "parent") or roles.has("start_x", "end_x")
+    return table.is_tree or table.is_unclear or table.is_units or roles.has("start_x", "end_x")
 
 
 def question_about(table: Table, path: Path) -> UnclearColumns:

@@ -16,6 +16,11 @@ from treeviewer.model.wording import listed
 
 _VECTORS = ("position", "start", "end")
 _MOST_COLUMNS_TRIED = 20
+_FEWEST_TELLING_ROWS = 30
+_MEASURES = (
+    "state|type|class|kind|order|rank|depth|level|generation|cycle|year|month|day|date|time|age$|count|^n[bo]|"
+    "length|diam|width|angle|area|volume|mass|weight|size|lea[fv]|fruit|flower|node|censor"
+)
 
 
 @dataclass
@@ -198,6 +203,8 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
     ends = [roles.headings[role] for role in roles.axes("end") or roles.axes("centre")]
     missing = [axis for axis in "xyz" if not roles.has(axis) and axis not in told]
     spread = ends or [heading for heading in free if _could_be_axis(sheet, heading)]
+    if not ends and len(missing) == 3 and roles.has("id", "parent"):
+        spread = _like_places(sheet, roles, spread)
     if len(spread) >= len(missing) - 1:
         roles.doubts |= dict(zip(missing, [*spread, "", ""], strict=False))
 
@@ -205,3 +212,19 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
 def _could_be_axis(sheet: Sheet, heading: str) -> bool:
     values = numbers(sheet.column(heading), decimal_comma=True).values
     return bool(np.isfinite(values).all() and (not whole(values).all() or 3 * len(np.unique(values)) > len(values)))
+
+
+def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
+    """Those that are no known measure of a unit, and in which a row lies nearer its parent than rows do at large."""
+    headings = [heading for heading in headings if not re.search(_MEASURES, understood(heading).word)]
+    if len(headings) < 2 or len(sheet.rows) < _FEWEST_TELLING_ROWS:
+        return headings
+    try:
+        above = parents_in_cells(*(sheet.column(roles.headings[role]) for role in ("id", "parent")), sheet.rows.lines)[
+            1
+        ]
+    except FormatError:  # several trees, or only the first rows
+        above = np.arange(len(sheet.rows)) - 1
+    values = np.stack([numbers(sheet.column(heading), decimal_comma=True).values for heading in headings])
+    steps = np.abs(values - values[:, above]).mean(axis=1)
+    return [heading for heading, is_near in zip(headings, steps < values.std(axis=1) / 2, strict=True) if is_near]

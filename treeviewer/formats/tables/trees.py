@@ -34,7 +34,7 @@ def read(reading: Reading) -> list[RawGraph]:
         raise FormatError("it has no rows below its headings, so there is no tree.")
     chosen = [table for table in tables if table.is_tree or table.is_unclear]
     if not chosen and not any(table.is_nodes for table in tables):
-        chosen = [table for table in tables if table.is_units]
+        chosen = [table for table in tables if table.is_units and not (table.is_edges and reading.files[1:])]
     if chosen:
         graphs = [
             replace(graph, part=f"{table.sheet.name if len(chosen) > 1 else ''} {graph.part}".strip())
@@ -70,7 +70,12 @@ def recognises(path: Path) -> bool | None:
     try:
         sheets = tidy_sheets(path, glance=True) if path.is_file() and not is_our_result(path) else []
         is_cut = any(not len(sheet.rows) and known_headings(list(sheet.headings)) > 3 for sheet in sheets)
-        return is_cut or any(map(is_meant_as_tree, tables_in(sheets, {})))
+        tables = tables_in(sheets, {})
+        if is_cut or any(map(is_meant_as_tree, tables)):
+            return True
+        # The parents of the first rows may come later.
+        has_parents = any(table.roles.has("id", "parent") for table in tables)
+        return has_parents and any(table.is_units for table in tables_in(tidy_sheets(path), {}))
     except (FormatError, OSError):
         return False if path.suffix.lower() == ".txt" else None
 
@@ -150,8 +155,10 @@ def _pair(tables: list[Table], companion: Path | None, answers: Mapping[str, str
     sheet = tables[0].sheet
     if unused := _unused_answers(tables, answers):
         raise FormatError(f"it has no column {unused}; its first row has {_shown(sheet)}.")
-    if edges or any(table.roles.has("parent") for table in tables):
-        raise FormatError("it says what is joined to what but has no coordinates, and such trees cannot be opened yet.")
+    if edges:
+        raise FormatError("the table of nodes beside it has no columns of ids and coordinates.")
+    if parent := tables[0].roles.headings.get("parent"):
+        raise FormatError(f"its column {parent!r} does not join its rows into a tree, as ids of other rows would.")
     if any(table.has_points for table in tables):
         raise FormatError("it holds loose points, such as landmarks, with no column of parents, so there is no tree.")
     raise FormatError(f"it has no columns of ids, parents and coordinates; its first row has {_shown(sheet)}.")

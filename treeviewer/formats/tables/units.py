@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.formats.plants.drawing import LENGTHS, WIDTHS, drawn_graph, size_among
+from treeviewer.formats.tables.headings import understood
 from treeviewer.formats.tables.measures import Measures, measures_in, text_column
 from treeviewer.formats.tables.numbers import BLANKS
-from treeviewer.formats.tables.parentage import parents_in_cells
+from treeviewer.formats.tables.parentage import keys_of, means_no_parent, parents_in_cells, rows_named
 from treeviewer.formats.tables.parts import named_parts
 from treeviewer.formats.tables.roles import Roles
 from treeviewer.formats.tables.sheets import Sheet
 from treeviewer.formats.tables.tidying import without_footnotes
 from treeviewer.model.arrays import Column
+from treeviewer.model.wording import counted
 from treeviewer.tracing.graph import RawGraph
 
 _MISSING = [*(BLANKS - {"none"}), "nat", "<na>", "#n/a"]  # among words, "none" is one of the answers
@@ -20,9 +22,34 @@ _MISSING = [*(BLANKS - {"none"}), "nat", "<na>", "#n/a"]  # among words, "none" 
 
 def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
     """A graph for each tree that the table names."""
-    links = replace(roles, headings={role: roles.headings[role] for role in ("id", "parent")})
+    ends = ("id", "parent") if roles.has("id", "parent") else ("to", "from")
+    links = replace(roles, headings={"id": roles.headings[ends[0]], "parent": roles.headings[ends[1]]})
     rows = measures_in(without_footnotes(sheet, links), links)
-    return [replace(_graph(own, roles), part=name) for name, own in named_parts(sheet, roles, rows).items()]
+    parts = named_parts(sheet, roles, rows)
+    if ends[0] == "to" or understood(links.headings["id"]).word.startswith("child"):
+        parts = {name: _footed(own) for name, own in parts.items()}
+    return [replace(_graph(own, roles), part=name) for name, own in parts.items()]
+
+
+def _footed(links: Measures) -> Measures:
+    """In a list of links, the node that they all come from has no row, so it is given one."""
+    lower, upper = keys_of(links.names["id"], links.names["parent"])
+    loose = rows_named(lower, upper, links.lines) < 0
+    loose &= ~means_no_parent(upper) | ((upper == 0) & (loose.sum() == (upper == 0).sum()))  # nodes may count from 0
+    feet = np.flatnonzero(loose)[np.unique(upper[loose], return_index=True)[1]]
+    if not len(feet):
+        return links
+    ids, parents = links.names["id"], links.names["parent"]
+    return replace(
+        links,
+        lines=np.append(links.lines[feet], links.lines),
+        names={"id": np.append(parents[feet], ids), "parent": np.append(np.full(len(feet), "", object), parents)},
+        others={
+            name: np.append(np.full(len(feet), "" if values.dtype.kind == "U" else np.nan), values)
+            for name, values in links.others.items()
+        },
+        notes=(*links.notes, f"Added {counted(len(feet), 'root')} that only the links name."),
+    )
 
 
 def _graph(rows: Measures, roles: Roles) -> RawGraph:

@@ -37,6 +37,8 @@ def swap_space(tree: Tree) -> Tree:
 
 def calibrate(tree: Tree, factor: float) -> Tree:
     """Convert to millimetres, given how many of them one unit really is: the size of a pixel, or 10 for cm."""
+    if tree.frame.laid_out:
+        raise TreeviewerError(f"{tree.name} came without coordinates, so its layout has no size in millimetres.")
     if not _FACTORS[0] <= factor <= _FACTORS[1]:
         raise TreeviewerError(f"A pixel or unit cannot be {factor:g} mm long.")
     frame = replace(tree.frame, unit="mm", unit_assumed=False)

@@ -17,6 +17,13 @@ from treeviewer.study.checks.traits import Traits
 
 
 def findings(trees: Sequence[Tree], traits: Sequence[Traits], included: Flags) -> Findings:
+    """A layout has no size or pose to check."""
+    places = [place for place, tree in enumerate(trees) if not tree.frame.laid_out]
+    found = _of_measured([trees[place] for place in places], [traits[place] for place in places], included[places])
+    yield from ((places[index], flag) for index, flag in found)
+
+
+def _of_measured(trees: Sequence[Tree], traits: Sequence[Traits], included: Flags) -> Findings:
     loose, copies = dict(pieces(trees, traits)), dict(duplicates(trees, traits, included))
     alike: dict[tuple[int, str], list[int]] = defaultdict(list)
     for index, tree in enumerate(trees):

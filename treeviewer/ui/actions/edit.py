@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from treeviewer.formats.finding import format_of
+from treeviewer.formats.table import MTG
 from treeviewer.model.sources import Surface
 from treeviewer.study.entry import Entry
 from treeviewer.ui.actions.action import Action, Condition, may_change_trees, shows_real_names
@@ -135,7 +137,20 @@ EDIT = (
         available=_if_checked(lambda entry: entry.tree.dimension == 3),
     ),
     Action(
-        "calibrate", "&Edit/tree", "Calibrate to millimetres…", lambda w, _: w.editor.calibrate(), "", "", _if_checked()
+        "calibrate",
+        "&Edit/tree",
+        "Calibrate to millimetres…",
+        lambda w, _: w.editor.calibrate(),
+        available=_if_checked(lambda entry: not entry.tree.frame.laid_out),
+    ),
+    Action(
+        "read_scale",
+        "&Edit/tree",
+        "Read again at another MTG scale…",
+        lambda w, _: w.editor.read_again(),
+        available=_if_tree(
+            lambda entry: entry.tree.frame.laid_out and entry.paths and format_of(entry.paths[0]) is MTG
+        ),
     ),
     Action(
         "read_again",

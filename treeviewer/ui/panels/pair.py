@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
+from treeviewer.model.frame import layout_refusal
 from treeviewer.render.stage import Role
 from treeviewer.study.pair import account, method
 from treeviewer.study.summary import dimensions
@@ -103,11 +104,14 @@ class PairPanel(Panel):
     def _refresh_sentence(self) -> None:
         stage, job = self._state.stage, self._jobs.running.get("stage")
         paired = bool(self._workspace.a and self._workspace.b)
-        self.retry.setVisible(paired and not job and not (stage and stage.path))
+        layout = next((tree for tree in stage.trees if tree.frame.laid_out), None) if stage else None
+        self.retry.setVisible(paired and not job and not layout and not (stage and stage.path))
         if stage and stage.path:
             small, large = sorted(stage.figures[role].extent for role in self.names)
             advice = f" One is {large / small:.0f} times the size of the other; scale B to compare shapes."
             self.sentence.setText(account(stage.path) + advice * (large > _FAR_LARGER * small))
+        elif layout:
+            self.sentence.setText(layout_refusal(layout.name))
         elif not stage and job:
             self.sentence.clear()
         elif not paired:
