@@ -1,0 +1,76 @@
+"""Simulated trees, and the real ones drawn in the same way."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from treeviewer.engine.branching.simulating import Forest
+from treeviewer.engine.branching.simulating_limits import CLASSES_WITHIN_THE_LIMIT, Outline, limit_kind
+from treeviewer.model.arrays import Ints
+from treeviewer.model.layout import laid_out
+from treeviewer.model.tree import Tree
+from treeviewer.study.branching.fit import Branching
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grown:
+    fit: Branching
+    forest: Forest
+    real: list[Outline]
+    """The real trees, without what lies below their censored branches."""
+    real_depths: Ints
+    most_branches: int
+    most_generations: int
+    seed: int
+
+    def name(self, number: int) -> str:
+        return f"simulated {number + 1}"
+
+    def tree(self, number: int) -> Tree:
+        """A simulated one. The model knows no lengths or directions, so it is laid out."""
+        notes = [f"Grown from a branching process with seed {self.seed}. {self.fit.states.sentence}"]
+        notes += [f"It was still growing, and was stopped at the limit of {self.limit}."] * int(
+            self.forest.stopped[number]
+        )
+        return self._drawn(self.forest.outline(number), name=self.name(number), synthetic=True, repairs=tuple(notes))
+
+    def real_tree(self, place: int) -> Tree:
+        """Laid out as the simulated ones are, since its true shape would make it look unlike them for no fault of theirs."""
+        own = self.fit.trees[place]
+        return self._drawn(self.real[place], name=own.name, synthetic=own.synthetic)
+
+    @property
+    def real_sizes(self) -> Ints:
+        return np.array([len(own.parents) for own in self.real])
+
+    @property
+    def sizes(self) -> Ints:
+        return np.asarray(self.forest.counts.sum(axis=1))
+
+    @property
+    def limit(self) -> str:
+        return f"{self.most_branches:,} branches or {self.most_generations:,} generations"
+
+    @property
+    def observation(self) -> str:
+        """How simulated trees were cut off, for the method."""
+        censoring = self.fit.states.censoring
+        kind, title = limit_kind(censoring), censoring.source.title if censoring.source else ""
+        if kind == "none":
+            return "No branch was censored, as none of the real ones was."
+        if kind == "depth":
+            return (
+                "A simulated branch was censored as often as the real ones of its state and depth, so depth agrees in "
+                "part by construction."
+            )
+        level = f"class of {title} (under the limit, or one of {CLASSES_WITHIN_THE_LIMIT} above)"
+        return (
+            f"Each simulated branch took its {level if kind == 'size' else title} from a real branch of its state "
+            f"whose parent had the same as its own parent, and was censored by the same limit ({censoring.value})."
+        )
+
+    def _drawn(self, outline: Outline, **fields: Any) -> Tree:
+        states = np.array([*self.fit.states.names, ""])[outline.codes]
+        attributes = {"state": states, "censored": outline.censored.astype(np.int64)}
+        return laid_out(outline.parents, attributes=attributes, derived=True, **fields)

@@ -1,0 +1,99 @@
+"""Trees grown from the fit, beside the real ones, as a check of the model."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from treeviewer.render.exhibit import Exhibit
+from treeviewer.render.plots.branching_checks import check_plots
+from treeviewer.render.plots.branching_specimens import Specimen, at_rank, side_by_side
+from treeviewer.render.plots.description import Plot
+from treeviewer.study.branching import branching_of
+from treeviewer.study.branching.simulation import MOST_BRANCHES, MOST_TREES, check_branching, with_held_out
+from treeviewer.study.branching.simulation_check import BranchingCheck
+from treeviewer.study.cohort import Cohort
+from treeviewer.ui.jobs import Job
+from treeviewer.ui.panels.analysis import Report
+from treeviewer.ui.panels.branching_options import state_keywords
+from treeviewer.ui.panels.branching_page import BranchingPage
+from treeviewer.ui.panels.result import push_button
+from treeviewer.ui.widgets import SideBySide
+
+_PLOTS = ("Trees", "Size", "Depth", "State shares", "Held out")
+_MOST_SEED = 1_000_000
+
+
+class Checked(NamedTuple):
+    check: BranchingCheck
+    plots: dict[str, Plot]
+    pair: tuple[int, int]
+    """The real and the simulated tree of median size."""
+    exhibit: Exhibit
+
+
+class SimulationPage(BranchingPage[Checked]):
+    doing = "Growing trees"
+
+    def build(self) -> None:
+        tip = "A tree that is still growing stops here. By default, ten times the largest real tree."
+        self.options.add_number("simulations", "Trees to grow", 0, MOST_TREES, 0, tip="By default 200, or fewer if large.")
+        self.options.add_number("most_branches", "Stop at (branches)", 0, MOST_BRANCHES, 0, tip=tip)
+        self.options.add_number("growth_seed", "Seed", 0, _MOST_SEED, 0)
+        for name in ("simulations", "most_branches"):
+            self.options.fields[name].setProperty("specialValueText", "automatic")
+        self.keep_button = push_button("Add to list", toolTip="The simulated tree in view, to look at or save.")
+        self.again = push_button("Grow again", toolTip="With the next seed.")
+        self.add(SideBySide(self.keep_button, self.again))
+        self.plots = {name: self.add_plot() for name in _PLOTS}
+        self.pair = (0, 0)
+        """The real and the simulated tree in view."""
+        self._exhibited: object = None
+        self.keep_button.clicked.connect(self._keep)
+        self.again.clicked.connect(lambda: self.options.choose("growth_seed", (self.options["growth_seed"] + 1) % _MOST_SEED))
+        for plot in self.plots.values():
+            plot.hovered.connect(lambda part: self.point_out([part] if part else []))
+            plot.clicked.connect(self._show)
+        self.workspace.browsed.connect(self._show_current)
+
+    def keys_of(self, part: Any) -> tuple[object, ...]:
+        real = isinstance(part, Specimen) and not part.simulated
+        return (self.result.check.cohort.entries[part.number].key,) if real and self.result else ()
+
+    def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Checked]:
+        fit = branching_of(cohort, **state_keywords(options), model=options.get("model", "auto"), progress=job.progress)
+        count, most = options["simulations"] or None, options["most_branches"] or None
+        check = check_branching(
+            fit, count, most_branches=most, seed=options["growth_seed"], held_out=False, progress=job.progress
+        )
+        pair = at_rank(check.grown.real_sizes, 0.5), at_rank(check.grown.sizes, 0.5)
+        yield (first := Checked(check, check_plots(check), pair, side_by_side(check.grown, *pair)))
+        job.title = "Scoring held-out trees"
+        check = with_held_out(check, job.progress)
+        yield first._replace(check=check, plots=check_plots(check))
+
+    def present(self, result: Checked) -> Report:
+        check, plots = result.check, result.plots
+        for name, view in self.plots.items():
+            view.show_plot(plots.get(name))
+            view.setVisible(name in plots)
+        if self._exhibited is not result.exhibit:
+            self._exhibited, self.pair = result.exhibit, result.pair
+            self.view.show(result.exhibit)
+        return Report(check.sentence, check.account, check.method, lambda: [*plots.values()], check.rows, "simulation")
+
+    def forget(self) -> None:
+        self._exhibited = None
+
+    def _show(self, part: Specimen | None) -> None:
+        if part and self.result:
+            self.pair = (self.pair[0], part.number) if part.simulated else (part.number, self.pair[1])
+            self.view.show(side_by_side(self.result.check.grown, *self.pair))
+            self.view.bring_back()
+
+    def _show_current(self) -> None:
+        if self._shown and self.result and (current := self.workspace.current):
+            keys = [entry.key for entry in self.result.check.cohort.entries]
+            self._show(Specimen(False, keys.index(current.key)) if current.key in keys else None)
+
+    def _keep(self) -> None:
+        if self.result:
+            self.keep(self.result.check.tree(self.pair[1]))
