@@ -16,9 +16,10 @@ from treeviewer.engine.branching.states_values import (
     is_known,
     is_text,
     source_named,
+    tidied,
     words_of,
 )
-from treeviewer.model.arrays import Flags
+from treeviewer.model.arrays import Column, Flags
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
@@ -44,9 +45,9 @@ class Censoring:
         if values is None:
             return tree.is_tip & (self.kind == "all")
         if self.kind == "flag":
-            return np.isin(np.char.lower(as_text(values)), _TRUE)
+            return _among(values, _TRUE)
         if self.kind == "value":
-            return np.asarray(np.char.lower(as_text(values)) == self.value.lower())
+            return _among(values, [self.value.casefold()])
         if is_text(values):
             return np.zeros(len(tree), bool)
         if self.kind == "last":
@@ -58,7 +59,7 @@ class Censoring:
         hidden = sum(int((tree.is_tip & flags).sum()) for tree, flags in zip(trees, censored, strict=True))
         forks = sum(int(flags.sum()) for flags in censored) - hidden
         if self.source is None:
-            every = f"All {counted(tips, 'tip')} are taken as censored: their children are unseen, not absent."
+            every = f"Every tip ({tips:,}) is taken as censored: its children are unseen, not absent."
             return every if self.kind == "all" else "No tip is taken as censored, so each counts as childless."
         title = self.source.title
         which = {
@@ -92,9 +93,9 @@ def censoring_of(trees: Sequence[Tree], censor: str | float | None = None) -> Ce
             raise TreeviewerError(f"{text[5:]} holds no numbers, so it has no last value; try {text[5:]}=VALUE.")
         return rule
     if equal := re.fullmatch(r"([^<>]+?)=(.+)", text):
-        return Censoring("value", source_named(equal[1], trees), value=equal[2].strip())
+        return Censoring("value", source_named(equal[1], trees), value=str(as_text(tidied(np.array([equal[2]])))[0]))
     name, _, number = text.rpartition("<")
-    if not re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", number):
+    if not re.fullmatch(r"\s*-?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", number):
         raise TreeviewerError(f"The censoring {text!r} is no column, and is not understood; give {_FORMS}.")
     tips_only = name.strip().casefold() == "tips"
     source = source_named("calibre" if tips_only or not name else name, trees)
@@ -112,8 +113,13 @@ def _default(trees: Sequence[Tree]) -> Censoring:
         if _is_time(source.name) and _rises(source, trees) and (rule := _last(source, trees)):
             return rule
     calibre = Source("calibre", True)
-    tips = [own[tree.is_tip] for tree in trees if (own := calibre.values(tree)) is not None]
-    limit = cut_near(np.concatenate(tips), 0.5) if len(tips) == len(trees) else None
+    if not calibre.is_shared(trees):
+        return Censoring("none")
+    tips = np.concatenate([tree.is_tip for tree in trees])
+    generations = np.concatenate([tree.generations for tree in trees])[tips]
+    if len(trees) > 1 and generations.min() == generations.max() > 0:  # they were all cut off there
+        return Censoring("all")
+    limit = cut_near(np.concatenate(calibre.columns(trees))[tips], 0.5)
     return Censoring("none") if limit is None else _under(calibre, limit, trees)
 
 
@@ -123,13 +129,17 @@ def _under(source: Source, limit: float, trees: Sequence[Tree], tips_only: bool 
 
 
 def _flag(source: Source, trees: Sequence[Tree]) -> Censoring | None:
-    columns = [own for tree in trees if (own := source.values(tree)) is not None]
-    flags = all(np.isin(np.char.lower(np.unique(as_text(own))), _TRUE + _FALSE).all() for own in columns)
-    return Censoring("flag", source) if flags and not source.measured else None
+    flags = not source.measured and all(_among(own, _TRUE + _FALSE).all() for own in source.columns(trees))
+    return Censoring("flag", source) if flags else None
+
+
+def _among(values: Column, texts: Sequence[str]) -> Flags:
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array([text.casefold() in texts for text in as_text(distinct).tolist()])[which]
 
 
 def _last(source: Source, trees: Sequence[Tree]) -> Censoring | None:
-    columns = [own for tree in trees if (own := source.values(tree)) is not None and not is_text(own)]
+    columns = [own for own in source.columns(trees) if not is_text(own)]
     last = max((float(own[is_known(own)].max(initial=-np.inf)) for own in columns), default=-np.inf)
     return Censoring("last", source, last, f"{last:.15g}") if np.isfinite(last) else None
 

@@ -13,7 +13,8 @@ from treeviewer.model.wording import counted, listed
 RESAMPLES = 2000
 FEWEST_PERSONS = 10
 """With fewer, resampled people vary too little, and the intervals are too narrow."""
-_LARGE_TREE = 20
+_ALIKE = 0.95
+_NEAR_ONE = 0.02
 _QUANTILES = (0.025, 0.975)
 
 
@@ -76,17 +77,25 @@ def _redraw_by_people(matrices: Floats, census: Census, owners: list[int], rando
 
 
 def _why_forced(process: Process) -> str:
-    census = process.census
+    census, by_tips = process.census, process.states.censoring.kind in ("all", "under", "tips under")
     totals = np.concatenate([own.counts.sum(axis=1) for own in census.broods])
-    if totals.min() == totals.max():
+    shares = np.bincount(totals, np.concatenate([own.weights for own in census.broods])) / process.parents.sum()
+    if np.count_nonzero(shares) == 1:
         return f"every branch that was counted has {counted(int(totals[0]), 'child', 'children')}, which forces it"
-    if totals.min() > 0:
+    if not shares[0] and (by_tips or shares.max() > _ALIKE):
         return "no tip was counted, so it would only be the usual number of children at a fork"
-    if not census.censored.any() and census.branches.sum() > _LARGE_TREE * census.roots.sum():
-        return "nothing is censored, and a whole tree has one child for each branch, which forces it to about 1"
+    if not census.censored.any():
+        return "nothing is censored, and in a whole tree all branches but the first are children, which holds it near 1"
     if positional := [own.source.title for own in process.states.classes if own.source.positional and own.cuts]:
         return f"a branch's {positional[0]} follows from its place in the tree, so it would only reflect the cuts"
     unseen = np.flatnonzero((process.parents == 0) & process.mean_matrix.any(axis=0))
     if len(unseen):
-        return f"the children of {listed([process.names[state] for state in unseen])} were never seen"
+        return f"no branch in the state {listed([process.names[state] for state in unseen], 'or')} counts as a parent"
+    # Children are all branches but the roots, so with the right eigenvector v,
+    # rate = 1 + (censored - roots) · v / (parents · v).
+    rates, vectors = np.linalg.eig(process.mean_matrix)
+    worth = np.abs(vectors[:, rates.real.argmax()])
+    if census.censored.sum(axis=0) @ worth < _NEAR_ONE * (process.parents @ worth):
+        leader = process.names[int(worth.argmax())]
+        return f"the state that sets it ({leader}) was seen to its end with next to no censoring, which holds it near 1"
     return ""

@@ -14,7 +14,7 @@ from treeviewer.engine.branching.states_values import (
     as_text,
     attribute_names,
     find_source,
-    source_named,
+    is_known,
     sources_of,
     words_of,
 )
@@ -87,8 +87,8 @@ def assign_states(
 
 def states_on_offer(trees: Sequence[Tree]) -> dict[str, str]:
     """Values for `state` that work on these trees, each with a title for a menu. The default is first."""
-    offers = {_default_state(trees, censoring_of(trees)): ""} | dict.fromkeys(sources_of(trees), "")
-    offers = {name: capitalised(source_named(name, trees).title) for name in offers}
+    names = [_default_state(trees, censoring_of(trees)), *sources_of(trees)]
+    offers = {name: capitalised(own.title) for name in names if (own := find_source(name, trees))}
     return offers | ({"calibre+length": "Calibre and length"} if {"calibre", "length"} <= {*offers} else {})
 
 
@@ -105,7 +105,7 @@ def _default_state(trees: Sequence[Tree], censoring: Censoring) -> str:
     if (own := find_source("state", trees)) and _is_categorical(own, trees):
         return own.name
     for name in ("calibre", "length"):
-        if all(Source(name, True).values(tree) is not None for tree in trees):
+        if Source(name, True).is_shared(trees):
             return name
     columns = [Source(name, False) for name in attribute_names(trees)]
     for source in sorted(columns, key=_unlikeness):
@@ -122,7 +122,10 @@ def _unlikeness(source: Source) -> tuple[bool, int]:
 
 
 def _is_categorical(source: Source, trees: Sequence[Tree]) -> bool:
-    columns = [as_text(own) for tree in trees if (own := source.values(tree)) is not None]
-    values = np.concatenate(columns) if columns else np.array([""])
-    fewest = 1 if source.name.casefold() == "state" else 2
-    return bool(np.mean(values != "") > 0.5) and fewest <= len(np.unique(values[values != ""])) <= MOST_STATES
+    """Most branches have a value, there are several, and they recur."""
+    columns = [own[is_known(own)] for own in source.columns(trees)]
+    known, distinct = sum(map(len, columns)), [np.unique(own) for own in columns]
+    if 2 * known <= sum(map(len, trees)) or max(map(len, distinct)) > MOST_STATES:
+        return False
+    count = len(np.unique(np.concatenate([as_text(own) for own in distinct])))
+    return source.name.casefold() == "state" or 2 <= count <= min(MOST_STATES, known - 1)

@@ -38,9 +38,9 @@ class Classes:
             return np.full(len(tree), -1)
         if self.cuts is not None:
             return np.where(is_known(values), np.searchsorted(self.cuts, values, "right"), self.missing)
-        distinct, which = np.unique(as_text(values), return_inverse=True)
+        distinct, which = np.unique(values, return_inverse=True)
         classes = dict(self.levels) | {"": self.missing}
-        return np.array([classes.get(value, -1) for value in distinct.tolist()])[which]
+        return np.array([classes.get(value, -1) for value in as_text(distinct).tolist()])[which]
 
 
 def classes_of(text: str, trees: Sequence[Tree], censored: Sequence[Flags], count: int) -> Classes:
@@ -58,7 +58,7 @@ def classes_of(text: str, trees: Sequence[Tree], censored: Sequence[Flags], coun
     if asked and textual:
         raise TreeviewerError(f"{source.title} holds text, which cannot be cut into classes; give its name alone.")
     if textual or not (asked or source.measured or len(np.unique(values[known])) > MOST_STATES):
-        classes = _by_value(source, as_text(values[known]))
+        classes = _by_value(source, values[known])
     else:
         # Cuts among the parents leave no class whose children are all unseen.
         parents = known & ~np.concatenate([flags for _, flags in pairs])
@@ -78,7 +78,7 @@ def classes_of(text: str, trees: Sequence[Tree], censored: Sequence[Flags], coun
     return replace(classes, names=(*classes.names, name), description=description, missing=len(classes.names))
 
 
-def round_number(low: float, high: float) -> float:
+def _round_number(low: float, high: float) -> float:
     """The number with the fewest digits that is above `low` and at most `high`."""
     shortened = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 16))
     return next((number for number in shortened if low < number <= high), high)
@@ -92,7 +92,7 @@ def cut_near(values: Floats, share: float) -> float | None:
     misses = np.abs(np.cumsum(counts)[:-1] / len(values) - share)
     near = np.flatnonzero(misses <= misses.min() + 0.02)
     low, high = float(distinct[near[0]]), float(distinct[near[-1] + 1])
-    return float(np.ceil((low + high) / 2)) if _whole(distinct) else round_number(low, high)
+    return float(np.ceil((low + high) / 2)) if _whole(distinct) else _round_number(low, high)
 
 
 def _whole(values: Floats) -> bool:
@@ -141,8 +141,9 @@ def _by_cuts(source: Source, cuts: tuple[float, ...], values: Floats, unit: str)
     return Classes(source, names, f"classes of {source.title}: {listed(meanings)}", cuts)
 
 
-def _by_value(source: Source, texts: Column) -> Classes:
-    distinct, counts = np.unique(texts, return_counts=True)
+def _by_value(source: Source, values: Column) -> Classes:
+    distinct, counts = np.unique(values, return_counts=True)
+    distinct = as_text(distinct)
     room = MOST_STATES - (len(distinct) > MOST_STATES)
     names = sorted(distinct[np.argsort(-counts, kind="stable")[:room]].tolist(), key=_value_key)
     codes = {name: code for code, name in enumerate(names)}

@@ -11,7 +11,7 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.radii import has_measured_radii
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
-from treeviewer.model.wording import some
+from treeviewer.model.wording import listed, some
 
 _BLANKS = ("", "na", "n/a", "nan", "nat", "null", "<na>")
 
@@ -71,6 +71,14 @@ class Source(NamedTuple):
     def unit(self, tree: Tree) -> str:
         return tree.frame.unit if self.measured and not self.positional else ""
 
+    def columns(self, trees: Sequence[Tree]) -> list[Column]:
+        """The values of those trees that have them."""
+        return [own for tree in trees if (own := self.values(tree)) is not None]
+
+    def is_shared(self, trees: Sequence[Tree]) -> bool:
+        """All the trees have it, and in one unit."""
+        return len({self.unit(tree) for tree in trees}) == 1 and all(self.values(tree) is not None for tree in trees)
+
     def values(self, tree: Tree) -> Column | None:
         """Floats with NaN, or text with "", where a value is missing. None if the tree has no such values."""
         if self.measured:
@@ -78,7 +86,7 @@ class Source(NamedTuple):
             # Equal branches must not fall on both sides of a cut by rounding.
             return None if values is None else _rounded(values.astype(float))
         if own := _spelling(self.name, list(tree.attributes)):
-            return _tidied(tree.attributes[own])
+            return tidied(tree.attributes[own])
         if own := _spelling(self.name, _point_scalars(tree)):
             return tree.point_attributes[own][(tree.offsets[:-1] + tree.offsets[1:]) // 2].astype(float)
         return None
@@ -94,6 +102,8 @@ def find_source(name: str, trees: Sequence[Tree]) -> Source | None:
 
 def source_named(name: str, trees: Sequence[Tree]) -> Source:
     source = find_source(name, trees)
+    if source and len(units := sorted({source.unit(tree) for tree in trees})) > 1:
+        raise TreeviewerError(f"The trees' {source.title} is in {listed(units)}; calibrate them, or fit them apart.")
     if source and any(source.values(tree) is not None for tree in trees):
         return source
     lack = f"there are no {MEASURES[source.name].needs}" if source else "no branch has such a column"
@@ -130,7 +140,8 @@ def as_text(values: Column) -> Column:
     return np.array([f"{value + 0.0:.15g}" if np.isfinite(value) else "" for value in distinct], str)[which]
 
 
-def _tidied(values: Column) -> Column:
+def tidied(values: Column) -> Column:
+    """Text that is all numbers becomes numbers, and the usual words for a missing value become blanks."""
     if values.dtype.kind in "biuf":
         return values.astype(float)
     distinct, which = np.unique(values.astype(str), return_inverse=True)

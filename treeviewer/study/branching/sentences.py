@@ -21,7 +21,7 @@ def means_sentence(process: Process) -> str:
     """The most and the least prolific of the states, leaving aside those too rare to speak for the trees."""
     totals = process.mean_matrix.sum(axis=1)
     if len(totals) == 1:
-        return f"There is one state, and a branch has {totals[0]:.2f} children on average."
+        return f"All branches are in one state, and have {totals[0]:.2f} children on average."
     common = np.flatnonzero(process.parents >= 0.05 * process.parents.max())
     order = common[np.argsort(-totals[common], kind="stable")]
     first = f"On average, {_branch(process, order[0])} has {_brood(process, order[0], ' children')}"
@@ -58,11 +58,7 @@ def counting_sentences(process: Process, growth: Growth) -> list[str]:
 
 
 def brood_in_words(names: Sequence[str], counts: Sequence[int]) -> str:
-    parts = [
-        f"{count} {name if name.isalpha() else f'of {name!r}'}"
-        for name, count in zip(names, counts, strict=True)
-        if count
-    ]
+    parts = [f"{count} {_named(name)}" for name, count in zip(names, counts, strict=True) if count]
     return " + ".join(parts) or "no children"
 
 
@@ -86,23 +82,21 @@ def _among(process: Process) -> str:
     return " and chosen by BIC among" if process.model == "auto" else " as"
 
 
-def _is_adjective(process: Process, state: int) -> bool:
-    return (
-        all(own.source.measured for own in process.states.classes)
-        and process.names[state][0].isalpha()
-        and not any(map(str.isdigit, process.names[state]))
-    )
+def _named(name: str) -> str:
+    """As it follows a number."""
+    return name if len(name) > 1 and name[0].isalpha() and not any(map(str.isdigit, name)) else f"in state {name}"
 
 
 def _branch(process: Process, state: int) -> str:
-    name = process.names[state]
-    return f"a {name} branch" if _is_adjective(process, state) else f"a branch with {process.states.title} {name}"
+    name, states = process.names[state], process.states
+    adjective = _named(name) == name and all(own.source.measured for own in states.classes)
+    return f"a {name} branch" if adjective else f"a branch with {states.title} {name}"
 
 
 def _brood(process: Process, state: int, noun: str = "") -> str:
     means = process.mean_matrix[state]
     parts = [
-        f"{means[child]:.2f} {'' if _is_adjective(process, child) else 'in state '}{process.names[child]}"
+        f"{means[child]:.2f} {_named(process.names[child])}"
         for child in np.argsort(-means, kind="stable")
         if means[child] >= 0.005
     ]
