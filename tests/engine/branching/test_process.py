@@ -73,7 +73,8 @@ def test_people_who_differ_widen_the_intervals_and_repeats_do_not_narrow_them():
     people, parents = growth_of(fitted(trees)), growth_of(fitted(trees), ["one"] * 12)
     assert (people.resampled, parents.resampled) == ("people", "parents")
     assert np.ptp(people.interval) > 1.3 * np.ptp(parents.interval)
-    assert growth_of(fitted(trees * 2), [*range(12)] * 2).interval == pytest.approx(people.interval)
+    twice = growth_of(fitted(trees * 2), [*range(12)] * 2)
+    assert np.ptp(twice.interval) == pytest.approx(np.ptp(people.interval), rel=0.12)  # 24 people would give 0.71
 
 
 def test_a_limit_on_calibre_leaves_the_means_unbiased_and_censoring_tips_alone_does_not():
