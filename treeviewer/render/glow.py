@@ -18,6 +18,8 @@ class Glow:
     strands: Mapping[Role, Flags]
     rings: Mapping[Role, Sequence[Floats]] = field(default_factory=dict)
     """Polylines in the stage's coordinates."""
+    plain: bool = False
+    """In the colour of text, where that of highlights could pass for a class."""
 
     @classmethod
     def of(cls, stage: Stage, branches: Sequence[Flags], rings: Sequence[Sequence[Floats]] = ()) -> Self:

@@ -29,7 +29,8 @@ class Highlights:
     def paint(self, painter: QPainter, layers: list[Layer], camera: Camera, size: Size) -> None:
         state = self._state
         self._dots = {layer.figure: self._dots[layer.figure] for layer in layers if layer.figure in self._dots}
-        ink = state.theme.text if state.doomed else state.theme.highlight
+        plain = state.doomed or any(glow.plain for glow in state.glows.values())
+        ink = state.theme.text if plain else state.theme.highlight
         for layer in layers if state.doomed else ():
             assert state.doomed
             doomed = state.doomed.strands[layer.role]

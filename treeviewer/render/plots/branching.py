@@ -4,12 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeviewer.model.wording import capitalised, counted
-from treeviewer.render.colouring import Classes
+from treeviewer.engine.branching.motifs import frequencies_of
+from treeviewer.model.wording import counted
+from treeviewer.render.colouring import Classes, Legend
 from treeviewer.render.exhibit import Exhibit
-from treeviewer.render.plots.branching_diagrams import dependence_plot, motif_label, motifs_plot, transitions_plot
-from treeviewer.render.plots.branching_parts import Descent, Fork, State, descent_label, state_label, state_legend
-from treeviewer.render.plots.description import Axis, Line, Mark, Plot, Points, Shapes, Texts
+from treeviewer.render.plots.branching_cards import dependence_plot, motif_label, motifs_plot
+from treeviewer.render.plots.branching_parts import (
+    MOST_BARS,
+    BroodSize,
+    Descent,
+    Fork,
+    State,
+    descent_label,
+    state_label,
+    state_legend,
+)
+from treeviewer.render.plots.branching_transitions import transitions_plot
+from treeviewer.render.plots.description import Axis, Bars, Line, Mark, Plot, Points, Shapes, Texts
 from treeviewer.render.plots.outlines import box
 from treeviewer.render.theme import NEUTRAL, class_colour
 from treeviewer.study.branching.fit import Branching
@@ -21,7 +32,7 @@ _SHADES = 8
 
 def branching_plots(result: Branching) -> list[Plot]:
     """Transitions, the mean matrix, the motifs, dependence, and observed against fitted counts."""
-    makers = (transitions_plot, matrix_plot, motifs_plot, dependence_plot, fit_plot)
+    makers = (transitions_plot, matrix_plot, motifs_plot, dependence_plot, brood_sizes_plot, fit_plot)
     note = " ".join((result.sentence, result.account))
     return [replace(make(result), note=note, synthetic=result.synthetic) for make in makers]
 
@@ -77,6 +88,36 @@ def matrix_plot(result: Branching) -> Plot:
     )
 
 
+def brood_sizes_plot(result: Branching) -> Plot:
+    """A run of bars for each parent state. The last of a run holds all larger broods."""
+    process, states = result.process, np.flatnonzero(result.process.parents).tolist()
+    parts, ticks, shares, labels = [], [], [], []
+    for run, state in enumerate(states):
+        observed, expected = frequencies_of(process, state)
+        last = min(max(MOST_BARS // len(states) - 1, 2), len(observed) - 2)
+        pooled = np.add.reduceat(np.array([observed, expected]), np.arange(last + 1), axis=1)
+        for children, (seen, fitted) in enumerate(pooled.T.tolist()):
+            or_more = children == last and bool(observed[last + 1 :].any() or expected[last + 1 :].sum() > 0.5)
+            parts.append(BroodSize(state, children, or_more))
+            ticks.append((len(ticks) + 0.8 * run, f"{children}{'+' * or_more}"))
+            shares.append(100 * np.array([seen, fitted]) / process.parents[state])
+            brood = f"{children} or more children" if or_more else counted(children, "child", "children")
+            labels.append(f"{process.names[state]} → {brood}\n{seen:,.0f} observed, {fitted:,.1f} expected")
+    places, (heights, fits) = [place for place, _ in ticks], np.transpose(shares)
+    colours, key = [class_colour(own.parent) for own in parts], state_legend(result)
+    return Plot(
+        [
+            Bars(places, heights, colours, thickness=0.85, ids=parts, labels=labels),
+            Points(places, fits, "text", "diamond", 6),
+        ],
+        Axis("Number of children", ticks),
+        Axis("Parents (%)"),
+        title="Observed (bars) against fitted (diamonds) numbers of children",
+        legend=Legend("Parent", (*key.labels, "fitted"), (*key.colours, "text")),
+        shape=0.5,
+    )
+
+
 def fit_plot(result: Branching) -> Plot:
     """On a scale of log(1 + n), so that rare broods and common ones both show."""
     motifs = result.motifs[::-1]
@@ -95,6 +136,6 @@ def fit_plot(result: Branching) -> Plot:
         [Line([0, top], [0, top], "muted", 1, dashed=True), points],
         Axis("Parents expected by the model", ticks, (-0.04 * top, top)),
         Axis("Parents observed", ticks, (-0.04 * top, top)),
-        title=capitalised(f"observed against fitted counts of {counted(len(motifs), 'kind')} of fork"),
+        title=f"Observed against fitted counts of {counted(len(motifs), 'kind')} of fork",
         legend=replace(state_legend(result), title="Parent"),
     )

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeviewer.model.arrays import Flags
-from treeviewer.model.wording import capitalised, counted
+from treeviewer.model.wording import counted
 from treeviewer.render.colouring import Legend
 from treeviewer.render.theme import class_colour
 from treeviewer.study.branching.fit import Branching
+
+MOST_BARS = 18
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,15 @@ class Fork:
 
 
 @dataclass(frozen=True)
+class BroodSize:
+    """The parents of one state that have this many children."""
+
+    parent: int
+    children: int
+    or_more: bool
+
+
+@dataclass(frozen=True)
 class Dependence:
     parent: int
     first: int
@@ -43,7 +54,7 @@ class Dependence:
 
 def state_legend(result: Branching) -> Legend:
     names = result.states.names
-    return Legend(capitalised(result.states.title), names, tuple(map(class_colour, range(len(names)))))
+    return Legend(result.states.title, names, tuple(map(class_colour, range(len(names)))))
 
 
 def state_label(result: Branching, part: State) -> str:
@@ -80,6 +91,9 @@ class Finder:
             case Fork(parent, counts):
                 bearers = (self._as_parent == parent) & (self._counts == counts).all(axis=1)
                 return np.asarray(bearers | self._children(bearers))
+            case BroodSize(parent, children, or_more):
+                totals = self._counts.sum(axis=1)
+                return np.asarray((self._as_parent == parent) & (totals >= children if or_more else totals == children))
             case Dependence(parent, first, second, together):
                 kinds = (self._counts[:, [first, second]] > 0).sum(axis=1)
                 bearers = (self._as_parent == parent) & (kinds == 1 + together)
@@ -91,9 +105,14 @@ class Finder:
         code, above = int(self._codes[branch]), self._parents[branch]
         parts: list[Hashable] = [State(code)] if code >= 0 else []
         if above >= 0 and self._as_parent[above] >= 0:
-            parts.append(Descent(int(self._codes[above]), code))
+            parent = int(self._codes[above])
+            parts.append(Descent(parent, code))
+            for other, count in enumerate(self._counts[above].tolist()):
+                parts += [Dependence(parent, *ends, count > 0) for ends in ((code, other), (other, code))]
         if self._as_parent[branch] >= 0:
-            parts.append(Fork(code, tuple(self._counts[branch].tolist())))
+            counts = tuple(self._counts[branch].tolist())
+            parts += [Fork(code, counts), BroodSize(code, sum(counts), False)]
+            parts += [BroodSize(code, least, True) for least in range(min(sum(counts), MOST_BARS) + 1)]
         return parts
 
     def _children(self, bearers: Flags) -> Flags:

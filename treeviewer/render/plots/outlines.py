@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeviewer.model.arrays import Floats
+from treeviewer.render.colouring import Legend
+from treeviewer.render.plots.description import Axis, Mark, Plot
 
 Places = NDArray[np.complex128]
 _STEPS = 28
@@ -41,6 +43,22 @@ def stroke(way: Places, width: float, head: float = 0.0) -> Floats:
     barb = 1j * (way[-1] - shaft[-1]) / (abs(way[-1] - shaft[-1]) or 1) * (width / 2 + head / 3)
     point = [shaft[-1] + barb, way[-1], shaft[-1] - barb] if head else []
     return _outline(np.concatenate([shaft + width * side, point, (shaft - width * side)[::-1]]))
+
+
+def ring(size: int) -> Places:
+    """Clockwise from the upper left."""
+    start = np.pi if size == 2 else np.pi / 2 + np.pi / size
+    places: Places = np.exp(1j * (start - 2 * np.pi * np.arange(size) / size)) * (size > 1)
+    return places
+
+
+def sketch(marks: list[Mark], places: Floats, least_width: float, title: str, legend: Legend | None) -> Plot:
+    """Without axes. `places` are all that must show."""
+    (left, bottom), (right, top) = places.min(axis=0) - 0.02, places.max(axis=0) + 0.02
+    spare = max(least_width - (right - left), 0) / 2
+    x, y = Axis(ticks=(), limits=(left - spare, right + spare)), Axis(ticks=(), limits=(bottom, top))
+    shape = (top - bottom) / (right - left + 2 * spare) + 0.03
+    return Plot(marks, x, y, title=title, legend=legend, equal=True, shape=shape)
 
 
 def _outline(places: Places) -> Floats:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from treeviewer.render.plots.branching import CENSORED, branching_plots, states_exhibit
-from treeviewer.render.plots.branching_diagrams import LEAST_ARROW
 from treeviewer.render.plots.branching_parts import Finder
 from treeviewer.render.plots.description import Plot
 from treeviewer.study.branching.fit import Branching
@@ -22,12 +21,15 @@ from treeviewer.ui.widgets import SideBySide, paragraph
 
 _GUIDES = {
     "Transitions": "An arrow leads from a parent's state to a child's. Its number says how many such children one "
-    f"parent has on average. Those under {LEAST_ARROW} are left out.",
+    "parent has on average. The weakest arrows are left out.",
     "Mean matrix": "The same numbers, all of them: a row for each state of parent, with 95% bootstrap intervals.",
     "Commonest forks": "The parent is below and its children above, each in the colour of its state.",
     "Dependence": "Which states of children come together under one parent, and which exclude each other. Where "
-    "forks have two children, more of one state means fewer of another. An arrow is no proof of a cause.",
-    "Observed and fitted": "A point for each kind of fork that was seen. The nearer the line, the better the fit.",
+    "forks have two children, more of one state means fewer of another. "
+    "Each graph is the best that was found, even where another model won. An arrow is no proof of a cause.",
+    "Observed and fitted children": "Bars are what was counted, and diamonds what the model expects.",
+    "Observed and fitted forks": "A point for each kind of fork that was seen. The nearer the line, the better the "
+    "fit. Forks that were seen only once lie left of it even under a good model.",
     "Models compared": "For each state of parent, the model with the least BIC is chosen, and is in bold. "
     "A difference under 2 means little, and one over 10 is clear.",
 }
@@ -46,9 +48,10 @@ class FitPage(BranchingPage[Drawn]):
         self.plots: dict[str, PlotView] = {}
         self._finder: Finder | None = None
         self._exhibited: tuple[Branching, int] | None = None
-        self.details, self.models = paragraph(style="muted"), ModelsTable()
+        self._censored = False
+        self.states, self.details, self.models = paragraph(), paragraph(style="muted"), ModelsTable()
         for title, guide in _GUIDES.items():
-            self.add(paragraph(title, style="result"))
+            self.add(paragraph(title, style="result")).setContentsMargins(0, 10 * bool(self.plots), 0, 0)
             if title == "Models compared":
                 self.add(self.models)
             else:
@@ -56,6 +59,7 @@ class FitPage(BranchingPage[Drawn]):
                 self.plots[title].hovered.connect(self._light_part)
             self.add(paragraph(guide, style="muted"))
             if title == "Transitions":
+                self.add(self.states)
                 self.options.add_switch("censored", "Show what is censored", display=True, inside=self.add(Rows(self)))
                 self.add(self.details)
         self.save_models, self.save_motifs = push_button("Save the models…"), push_button("Save the forks…")
@@ -77,14 +81,18 @@ class FitPage(BranchingPage[Drawn]):
             self.view.show(states_exhibit(found, self.place))
             for view, plot in zip(self.plots.values(), result.plots, strict=True):
                 view.show_plot(plot)
-            self.details.setText(found.account)
+            told = found.states.sentence, found.states.censoring_sentence
+            self.states.setText("\n".join(told))
+            self.details.setText(found.account.replace(f" {' '.join(told)}", ""))
             self.models.fill(found)
-        assert self.view.exhibit
-        self.view.colour_by(CENSORED if self.options["censored"] else next(iter(self.view.exhibit.shadings)))
+        before, self._censored = self._censored, self.options["censored"]
+        if self.view.exhibit and (before or self._censored):  # otherwise the choice in the toolbar holds
+            self.view.colour_by(CENSORED if self._censored else next(iter(self.view.exhibit.shadings)))
         return Report(found.sentence, "", found.method, lambda: result.plots, found.rows, "branching")
 
     def forget(self) -> None:
         self._finder = self._exhibited = None
+        self.states.clear()
         self.details.clear()
         self.models.fill(None)
 

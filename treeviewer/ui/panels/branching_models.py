@@ -23,7 +23,6 @@ _COLUMNS = {
     "Log-lik.": "The log-likelihood: the higher, the closer the fit.",
     "ΔBIC": "How much more its BIC is than the least. BIC weighs the fit against the number of parameters.",
 }
-_MOST_ROWS_IN_SIGHT = 21
 
 
 class ModelsTable(QTreeWidget):
@@ -66,6 +65,4 @@ class ModelsTable(QTreeWidget):
                         row.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             rows += 1 + head.childCount()
         self.expandAll()
-        self.setFixedHeight(
-            self.header().sizeHint().height() + min(rows, _MOST_ROWS_IN_SIGHT) * self.sizeHintForRow(0) + 4
-        )
+        self.setFixedHeight(self.header().sizeHint().height() + rows * self.sizeHintForRow(0) + 4)

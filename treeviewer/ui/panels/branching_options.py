@@ -31,7 +31,7 @@ _CENSORED = "A tip at the limit of a scan, or in the last year observed, may hav
 
 def add_options(options: Options) -> None:
     options.add_choice("trees", "Trees", top=True, tip="Click a name in the list to see that tree.")
-    options.add_choice("state", "States", top=True, tip="What sorts the branches into kinds.")
+    options.add_choice("state", "States", top=True, tip="Choose one, and Options offers its classes and a second.")
     options.add_choice("second", "Crossed with", tip="A state for each pair of classes, such as thin and long.")
     options.add_number("classes", "Classes", 0, MOST_STATES, 0, tip="Each holds about as many parents.")
     options.fields["classes"].setProperty("specialValueText", "automatic")
@@ -90,7 +90,7 @@ def fitted(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Branching:
 
 def _parts(cohort: Cohort) -> dict[str, str]:
     groups = {key: f"{key.removeprefix(_GROUP)} ({len(own):,})" for key, own in _groups(cohort).items()}
-    return {_ALL: f"All {len(cohort):,} trees", ONE_TREE: "The selected tree"} | groups
+    return {_ALL: f"The cohort ({len(cohort):,})", ONE_TREE: "The selected tree"} | groups
 
 
 def _groups(cohort: Cohort) -> dict[str, list[int]]:

@@ -16,9 +16,11 @@ class SizesPage(BranchingPage[Sizes]):
 """
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from treeviewer.model.arrays import Flags
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.glow import Glow
 from treeviewer.study.cohort import Cohort
 from treeviewer.ui.panels.analysis import AnalysisPanel
@@ -50,6 +52,13 @@ class BranchingPage(AnalysisPanel[Result]):
         """Call this one too, from a page's own."""
         offer_options(self.options, cohort, trees=self.chooses_trees)
 
+    def check(self, cohort: Cohort) -> None:
+        current = self.workspace.current
+        if self.options["trees"] == ONE_TREE and current and current.key != cohort.entries[0].key:
+            raise TreeviewerError(
+                f"{current.name} is excluded, derived or of another kind. Click another name, or choose its Kind."
+            )
+
     def inputs(self) -> dict[str, Any]:
         current = self.workspace.current
         alone = self.options["trees"] == ONE_TREE and current
@@ -61,7 +70,8 @@ class BranchingPage(AnalysisPanel[Result]):
     def light(self, branches: Flags | None) -> None:
         """Of the exhibit."""
         stage = self.host.state.stage if self.view.in_view else None
-        self.host.state.light("branching", Glow.of(stage, [branches]) if stage and branches is not None else None)
+        glow = replace(Glow.of(stage, [branches]), plain=True) if stage and branches is not None else None
+        self.host.state.light("branching", glow)
 
     def point_out(self, ids: Iterable[Hashable]) -> None:
         """In all the page's plots."""
@@ -77,11 +87,13 @@ class BranchingPage(AnalysisPanel[Result]):
         self._appeared.connect(self.options.recall)  # another page may have changed them
         super()._connect()
         self._left.connect(lambda: self.light(None))
+        self.workspace.looked.connect(self.refresh)
         self.workspace.browsed.connect(self._follow_browsing)
 
     def _follow_browsing(self) -> None:
         """A click on a name also makes that tree B, but here it is the tree that is wanted and not the pair."""
-        if self._shown:
+        current = self.workspace.current
+        if self._shown and self.part and current and current.key == self.part.entries[self.place].key:
             self._follow_options()
 
     def _start(self, cohort: Cohort, options: Mapping[str, Any]) -> None:
