@@ -25,10 +25,14 @@ def from_weights(rng, grid, logs):
     return grid[(logs + rng.gumbel(size=(PARENTS, len(grid)))).argmax(axis=1)]
 
 
-def v_poisson(rng):
+def v_poisson(rng, low=0.35, high=0.6):
     a, b = (rng.poisson(rng.uniform(0.6, 1.5), PARENTS) for _ in range(2))
-    s = strengths(rng, 2, 0.2, 0.4)
+    s = strengths(rng, 2, low, high)
     return np.column_stack([a, b, rng.poisson(np.exp(rng.uniform(-0.5, 0.3) + s[0] * a + s[1] * b))])
+
+
+def v_faint(rng):
+    return v_poisson(rng, 0.2, 0.4)
 
 
 def v_binomial(rng):
@@ -44,27 +48,38 @@ def v_additive(rng):
     return np.column_stack([a, b, rng.poisson(s[0] + s[1] * a + s[2] * b)])
 
 
-def cycle_of(rng, most, margins):
+def cycle_of(rng, margins):
+    """`margins` is (4, levels): the log-weight of each count's levels."""
+    most = margins.shape[1] - 1
     grid = np.array(list(product(range(most + 1), repeat=4)))
-    centred = grid - most / 2 if margins is None else grid - 1
+    centred = grid - min(most / 2, 1.5)
     logs = (centred * np.roll(centred, 1, axis=1)) @ strengths(rng, 4, 0.4 / most**0.5, 0.9 / most**0.5)
-    if margins is None:
-        logs += rng.normal(0, 0.4, (4, most + 1))[np.arange(4), grid].sum(axis=1)
-    else:
-        logs += grid @ margins - gammaln(grid + 1).sum(axis=1)
-    return from_weights(rng, grid, logs)
+    chances = np.exp(logs + margins[np.arange(4), grid].sum(axis=1))
+    return rng.choice(grid, PARENTS, p=chances / chances.sum())
+
+
+def tilted(rng, log_weights):
+    return log_weights + np.outer(rng.uniform(-0.3, 0.3, 4), np.arange(len(log_weights)))
 
 
 def cycle_binary(rng):
-    return cycle_of(rng, 1, None)
+    return cycle_of(rng, tilted(rng, np.zeros(2)))
 
 
-def cycle_free(rng):
-    return cycle_of(rng, 2, None)
+def cycle_flat(rng):
+    return cycle_of(rng, tilted(rng, np.zeros(4)))
+
+
+def cycle_binomial(rng):
+    return cycle_of(rng, tilted(rng, np.log([1, 3, 3, 1])))
 
 
 def cycle_poisson(rng):
-    return cycle_of(rng, 4, rng.uniform(-0.3, 0.3, 4))
+    return cycle_of(rng, tilted(rng, 0.4 * np.arange(5) - gammaln(np.arange(5) + 1)))
+
+
+def cycle_free(rng):
+    return cycle_of(rng, rng.normal(0, 0.4, (4, 3)))
 
 
 def complex_of(rng, a, d, most, scale=1):
@@ -108,9 +123,12 @@ FOUR_CYCLE = set(), {(0, 1), (1, 2), (2, 3), (0, 3)}
 COMPLEX = {(0, 1), (3, 2)}, {(1, 2)}
 PLANTED = {
     v_poisson: V_SHAPE,
+    v_faint: V_SHAPE,
     v_binomial: V_SHAPE,
     v_additive: V_SHAPE,
     cycle_binary: FOUR_CYCLE,
+    cycle_flat: FOUR_CYCLE,
+    cycle_binomial: FOUR_CYCLE,
     cycle_free: FOUR_CYCLE,
     cycle_poisson: FOUR_CYCLE,
     mixed_poisson: COMPLEX,

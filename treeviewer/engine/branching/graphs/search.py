@@ -14,8 +14,8 @@ KINDS = ("independent", "undirected", "directed", "mixed")
 MOST_EXHAUSTED = 5
 """Up to this many counts, every directed graph is considered."""
 LEAST_GAIN = 1e-4
-STRONG_EVIDENCE = 6.0
-"""A difference in BIC: odds of about 20 to 1."""
+CLEAR_EVIDENCE = 4.0
+"""A difference in BIC: odds of about 7 to 1."""
 
 
 def best_graphs(size: int, score: Score, kinds: tuple[str, ...]) -> Iterator[tuple[str, MixedGraph]]:
@@ -44,7 +44,7 @@ def best_directed(size: int, score: Score) -> MixedGraph:
 
 def with_sure_arcs(graph: MixedGraph, score: Score) -> MixedGraph:
     """Keeps an arrow only if it is in every graph that is equivalent to this one, or to a near rival with its links."""
-    limit = _total(graph, score) + STRONG_EVIDENCE
+    limit = _total(graph, score) + CLEAR_EVIDENCE
     arcs = essential(graph).arcs
     for rival in dict.fromkeys([MixedGraph(graph.size, graph.skeleton), *_mixed_moves(graph)]):
         if arcs and rival.skeleton == graph.skeleton and _total(rival, score) < limit:
