@@ -7,7 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from treeviewer.engine.branching.families.log_linear import MOST_MEMBERS, LogLinear, fit_log_linear
+from treeviewer.engine.branching.families.log_linear import LogLinear
+from treeviewer.engine.branching.families.log_linear_fits import MOST_MEMBERS, fit_log_linear
 from treeviewer.engine.branching.families.observed import Conditional, Fit, Observed, distinct_rows
 from treeviewer.engine.branching.families.shock import fit_common_shock
 from treeviewer.engine.branching.families.urn_fits import best_poisson, urn_candidates
@@ -16,6 +17,8 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 
 Pair = tuple[int, int]
+_TIE = 1e-3
+"""A log-linear law that only equals a named one leaves it the place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +113,16 @@ def _best_complete(observed: Observed, pairs: list[Pair]) -> Fit:
     poisson = best_poisson(observed)
     # Several plain Poisson counts are independent, which is another graph.
     urns = urn_candidates(poisson)[bool(pairs) :]
-    best = max(urns, key=lambda urn: urn.merit, default=poisson)
-    usable = best.merit > -np.inf and (best is not poisson or not pairs)
-    fits, to_beat = ([best.fit()], best.merit) if usable else ([], -np.inf)
-    if pairs and (shock := fit_common_shock(poisson.design, poisson.coefficients, to_beat=to_beat)):
+    fits = [max(urns, key=lambda urn: urn.merit).fit()] if urns else []
+
+    def to_beat() -> float:
+        return max(map(observed.merit, fits), default=-np.inf) + _TIE
+
+    if pairs and (shock := fit_common_shock(poisson.design, poisson.coefficients, to_beat=to_beat())):
         fits.append(shock)
     if observed.counts.shape[1] <= MOST_MEMBERS:
-        fits.append(fit_log_linear(observed, pairs, to_beat=max(map(observed.merit, fits), default=-np.inf)))
-    return max(fits, key=observed.merit, default=poisson.fit())
+        table = fit_log_linear(observed, pairs, to_beat=to_beat())
+        # A lone count with an unbounded Poisson margin is Poisson, but for its tail.
+        if (pairs or table.law.parameter_count > poisson.design.size) and observed.merit(table) > to_beat():
+            fits.append(table)
+    return max(fits or [poisson.fit()], key=observed.merit)

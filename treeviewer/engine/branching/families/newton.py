@@ -27,12 +27,12 @@ def maximise(objective: Objective, start: Floats, *, to_beat: float = -np.inf) -
     """Climb from `start`, and give up as soon as `to_beat` is plainly out of reach."""
     at = start
     height, slopes = objective(at)
-    for count in range(_MOST_STEPS):
+    for count in range(_MOST_STEPS if len(at) else 0):
         gradient, information = slopes()
         curvatures, axes = np.linalg.eigh(information)
         step = axes @ (gradient @ axes / (np.abs(curvatures) + 1e-9 + 1e-13 * abs(curvatures[-1])))
         promise = float(step @ gradient)
-        hopeless = count > 0 and curvatures[0] > 0 and height + 3 * promise + 0.5 < to_beat
+        hopeless = count > (0 if curvatures[0] > 0 else 3) and height + 3 * promise + 0.5 < to_beat
         if promise < _TOLERANCE or hopeless:
             break
         step *= min(1.0, _LONGEST_STEP / np.abs(step).max())

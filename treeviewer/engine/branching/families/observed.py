@@ -63,6 +63,11 @@ class Observed:
         return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
+    def most_children(self) -> int:
+        """The least size that a binomial can have."""
+        return max(int(self.totals.max()), 1)
+
+    @cached_property
     def log_factorials(self) -> Floats:
         return np.asarray(log_factorial(self.counts).sum(axis=1))
 
