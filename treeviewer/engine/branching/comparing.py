@@ -17,6 +17,8 @@ _SHUFFLES_A_BATCH = 1000
 class MatrixTest:
     """Rows are parent states. A cell is NaN where a group has no such parent."""
 
+    matrices: Floats
+    """(trees, K, K)"""
     means: Floats
     """(groups, K, K) Not adjusted."""
     differences: Floats
@@ -29,7 +31,7 @@ def compare_by_person(
     census: Census, design: Design, *, permutations: int, seed: int = 0, progress: Progress = unwatched
 ) -> MatrixTest:
     """Each tree gives its own mean matrix, and whole persons change groups. It assumes nothing about the branches."""
-    matrices = _ratios(census.children, census.parents[..., None])
+    matrices = _each_tree(census)
     shape, cells = matrices.shape[1:], matrices.reshape(len(matrices), -1)
     means = means_by(design.codes, design.averaged(cells)).reshape(-1, *shape)
     # The cells vary on unlike scales, so none lends its variance to another.
@@ -37,7 +39,7 @@ def compare_by_person(
     tests = feature_tests(cells[:, None], design, permutations=permutations, seed=seed, peers=peers, progress=progress)
     slopes, plain = tests.slopes[0].T.reshape(-1, *shape), means[1:] - means[0]
     p = np.where(np.isfinite(means).sum(axis=0) > 1, tests.p[0].reshape(shape), np.nan)
-    return MatrixTest(means, np.where(np.isfinite(slopes), slopes, plain), p)
+    return MatrixTest(matrices, means, np.where(np.isfinite(slopes), slopes, plain), p)
 
 
 def compare_by_parent(
@@ -66,7 +68,12 @@ def compare_by_parent(
             shuffled = random.multivariate_hypergeometric(pooled, drawn, len(own))
             np.maximum(own, np.abs(shuffled @ standard).max(axis=1), out=own)
     beyond = permutations - np.searchsorted(np.sort(greatest), nearly(scores))
-    return MatrixTest(means, means[1:] - means[0], np.where(np.isnan(scores), np.nan, (1 + beyond) / (1 + permutations)))
+    p = np.where(np.isnan(scores), np.nan, (1 + beyond) / (1 + permutations))
+    return MatrixTest(_each_tree(census), means, means[1:] - means[0], p)
+
+
+def _each_tree(census: Census) -> Floats:
+    return _ratios(census.children, census.parents[..., None])
 
 
 def _ratios(children: Floats, parents: Floats) -> Floats:

@@ -62,7 +62,9 @@ def _levels(trees: Sequence[Tree], kept: Sequence[Ints], censoring: Censoring) -
     if kind == "none" or source is None:
         return np.zeros(sum(map(len, kept)), np.int64)
     columns = zip((source.values(tree) for tree in trees), kept, strict=True)
-    values = np.concatenate([np.full(len(at), np.nan) if own is None or is_text(own) else own[at] for own, at in columns])
+    values = np.concatenate(
+        [np.full(len(at), np.nan) if own is None or is_text(own) else own[at] for own, at in columns]
+    )
     within = values[values >= censoring.limit] if kind == "size" else np.unique(values[values < censoring.limit])
     count = CLASSES_WITHIN_THE_LIMIT if kind == "size" else min(len(within), _MOST_SEASONS)
     cuts = np.sort(within)[np.arange(count) * len(within) // count] if len(within) else []

@@ -36,12 +36,16 @@ def gallery_plot(grown: Grown) -> Plot:
     for simulated, sizes in ((False, grown.real_sizes), (True, grown.sizes)):
         numbers, y = list(dict.fromkeys(at_rank(sizes, share) for share in _RANKS)), -_ROW_HEIGHT * simulated
         title = "Simulated" if simulated else "Real, in the same layout"
-        marks.append(Texts(-0.48, y + 0.59, [title + ": small, median, large" * (len(numbers) == 3)], anchor=0, room=2.9))
+        marks.append(
+            Texts(-0.48, y + 0.59, [title + ": small, median, large" * (len(numbers) == 3)], anchor=0, room=2.9)
+        )
         for x, number in enumerate(numbers):
             tree, codes = _drawn(grown, part := Specimen(simulated, number))
             low, high = tree.points.min(axis=0), tree.points.max(axis=0)
             scale = 1 / max((high - low) / (0.9, 0.74))
-            (x0, y0), (x1, y1) = (((own - (low + high) / 2) * scale + (x, y + 0.07)).T for own in (tree.starts, tree.ends))
+            (x0, y0), (x1, y1) = (
+                ((own - (low + high) / 2) * scale + (x, y + 0.07)).T for own in (tree.starts, tree.ends)
+            )
             size = counted(len(tree), "branch", "branches")
             stopped = bool(simulated and grown.forest.stopped[number])
             marks += [
@@ -62,7 +66,10 @@ def gallery_plot(grown: Grown) -> Plot:
 
 def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
     """The real tree on the left and the simulated one on the right, to one scale, on a stand that joins them."""
-    (left, left_codes), (right, right_codes) = _drawn(grown, Specimen(False, real)), _drawn(grown, Specimen(True, simulated))
+    (left, left_codes), (right, right_codes) = (
+        _drawn(grown, Specimen(False, real)),
+        _drawn(grown, Specimen(True, simulated)),
+    )
     gap = 0.06 * max(float(np.ptp(own.points, axis=0).max()) for own in (left, right))
     ends = -gap - left.points[:, 0].max(), gap - right.points[:, 0].min()
     drop = gap - min(own.points[:, 1].min() for own in (left, right))
@@ -71,7 +78,9 @@ def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
     parents.append(np.where(right.parents < 0, 3, right.parents + 4 + len(left)))
     vectors = np.vstack([stand, left.ends - left.starts, right.ends - right.starts])
     title = f"{left.name} (left) and {right.name} (right)"
-    both = Tree.from_vectors(np.concatenate(parents), vectors, name=title, frame=left.frame, synthetic=True, derived=True)
+    both = Tree.from_vectors(
+        np.concatenate(parents), vectors, name=title, frame=left.frame, synthetic=True, derived=True
+    )
     codes, states = np.concatenate([[-1] * 4, left_codes, right_codes]), grown.fit.states
     return Exhibit(both, title, {f"State: {states.title}": Classes(codes, states.names, neutral="no state")})
 

@@ -47,13 +47,17 @@ def compare_branching(
     column = column or whole.group_column or TREE
     if column == TREE and TREE not in whole.columns:
         if len(groups or whole.names) != 2:
-            raise TreeviewerError("Attach a subject table that gives the trees' groups, or choose two trees to compare.")
+            raise TreeviewerError(
+                "Attach a subject table that gives the trees' groups, or choose two trees to compare."
+            )
         whole = cohort_with(whole, {TREE: whole.names}, None)
     counting = take_census(stored_trees(whole), states).parents.any(axis=1)
     if not counting.any():
         raise TreeviewerError("No branch can be counted as a parent; censor fewer, or choose other states.")
     whole = whole.part(np.flatnonzero(counting).tolist(), "no branch of it can be counted as a parent")
-    question, by_person = _question(whole, whole.heading(column), groups, [adjust] if isinstance(adjust, str) else adjust, paired)
+    question, by_person = _question(
+        whole, whole.heading(column), groups, [adjust] if isinstance(adjust, str) else adjust, paired
+    )
 
     counted = stored_trees(question.cohort)
     states = states.applied_to(counted)

@@ -90,7 +90,9 @@ class BranchingComparison(CohortResult):
     def method(self) -> str:
         question = self.question
         adjusted = f", adjusted for {listed(question.adjusted_for)}" * bool(question.adjusted_for)
-        held = f"The family-wise error over {counted(self.tested, 'cell')} was held at {ALPHA:.0%} by Westfall and Young's"
+        held = (
+            f"The family-wise error over {counted(self.tested, 'cell')} was held at {ALPHA:.0%} by Westfall and Young's"
+        )
         shuffles = f"{self.permutations:,} permutations (seed {self.seed})"
         if self.by_person:
             means = "Each tree gave a mean matrix of children per uncensored parent, and each person counted once."

@@ -80,7 +80,9 @@ def _grown(fit: Branching, count: int | None, most: int | None, seed: int, progr
         raise TreeviewerError("The seed cannot be negative.")
     real, observation = observed(fit.trees, fit.states)
     if not len(observation.root_counts):
-        raise TreeviewerError("No branch within the limit of observation has a state, so there is nothing to grow from.")
+        raise TreeviewerError(
+            "No branch within the limit of observation has a state, so there is nothing to grow from."
+        )
     depths = np.array([depths_of(own.parents).max() for own in real])
     largest = max(len(own.parents) for own in real)
     most = most or min(max(_TIMES_THE_REAL * largest, _LEAST_BRANCH_LIMIT), MOST_BRANCHES)

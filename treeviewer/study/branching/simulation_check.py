@@ -145,7 +145,9 @@ class BranchingCheck(CohortResult):
         fails, fits = ([name for name, own in aspects.items() if own == wanted] for wanted in (True, False))
         if not fails:
             low, high = np.quantile(self.simulated[:, SIZE], [0.05, 0.95])
-            weak = f", but nine in ten of them have anything from {low:,.0f} to {high:,.0f} branches" * int(high > 3 * low)
+            weak = f", but nine in ten of them have anything from {low:,.0f} to {high:,.0f} branches" * int(
+                high > 3 * low
+            )
             few = f" With {counted(len(self.real), 'real tree')}, only a gross misfit would show." * self.few
             return f"Simulated trees do not clearly differ from the real ones in {listed(fits, 'or')}{weak}.{few}"
         shares = sorted(np.flatnonzero(off[SHARES]) + SHARES.start, key=lambda at: -abs(self._gap(at)))
@@ -157,14 +159,18 @@ class BranchingCheck(CohortResult):
         return float(np.median(self.simulated[:, at]) - np.median(self.real[:, at]))
 
     def _misfit(self, at: int) -> str:
-        ours, theirs = ([self.amount(at, value) for value in _quartiles(own[:, at])] for own in (self.simulated, self.real))
+        ours, theirs = (
+            [self.amount(at, value) for value in _quartiles(own[:, at])] for own in (self.simulated, self.real)
+        )
         name, higher = ["size", "depth", *self.measure_names[SHARES]][at], self._gap(at) > 0
         widths = [np.ptp(_quartiles(own[:, at])) for own in (self.simulated, self.real)]
         if self.shifted[at] and ours[1] != theirs[1] and not (self.scattered[at] and self._within_quartiles(at)):
             ways = {SIZE: ("are smaller", "are larger"), DEPTH: ("are shallower", "are deeper")}
             way = ways.get(at, (f"have a lower {name}", f"have a higher {name}"))[higher]
             return f"{way} (median {ours[1]}, real {theirs[1]})"
-        way = f"vary {'more' if widths[0] > widths[1] else 'less'}" if widths[0] != widths[1] else "are spread otherwise"
+        way = (
+            f"vary {'more' if widths[0] > widths[1] else 'less'}" if widths[0] != widths[1] else "are spread otherwise"
+        )
         return f"{way} in {name} (middle half {ours[0]}–{ours[2]}, real {theirs[0]}–{theirs[2]})"
 
     def _within_quartiles(self, at: int) -> bool:

@@ -7,13 +7,12 @@ from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.branching_checks import check_plots
 from treeviewer.render.plots.branching_specimens import Specimen, at_rank, side_by_side
 from treeviewer.render.plots.description import Plot
-from treeviewer.study.branching import branching_of
 from treeviewer.study.branching.simulation import MOST_BRANCHES, MOST_TREES, check_branching, with_held_out
 from treeviewer.study.branching.simulation_check import BranchingCheck
 from treeviewer.study.cohort import Cohort
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import Report
-from treeviewer.ui.panels.branching_options import state_keywords
+from treeviewer.ui.panels.branching_options import add_model_option, fitted
 from treeviewer.ui.panels.branching_page import BranchingPage
 from treeviewer.ui.panels.result import push_button
 from treeviewer.ui.widgets import SideBySide
@@ -34,8 +33,11 @@ class SimulationPage(BranchingPage[Checked]):
     doing = "Growing trees"
 
     def build(self) -> None:
+        add_model_option(self.options)
         tip = "A tree that is still growing stops here. By default, ten times the largest real tree."
-        self.options.add_number("simulations", "Trees to grow", 0, MOST_TREES, 0, tip="By default 200, or fewer if large.")
+        self.options.add_number(
+            "simulations", "Trees to grow", 0, MOST_TREES, 0, tip="By default 200, or fewer if large."
+        )
         self.options.add_number("most_branches", "Stop at (branches)", 0, MOST_BRANCHES, 0, tip=tip)
         self.options.add_number("growth_seed", "Seed", 0, _MOST_SEED, 0)
         for name in ("simulations", "most_branches"):
@@ -48,7 +50,9 @@ class SimulationPage(BranchingPage[Checked]):
         """The real and the simulated tree in view."""
         self._exhibited: object = None
         self.keep_button.clicked.connect(self._keep)
-        self.again.clicked.connect(lambda: self.options.choose("growth_seed", (self.options["growth_seed"] + 1) % _MOST_SEED))
+        self.again.clicked.connect(
+            lambda: self.options.choose("growth_seed", (self.options["growth_seed"] + 1) % _MOST_SEED)
+        )
         for plot in self.plots.values():
             plot.hovered.connect(lambda part: self.point_out([part] if part else []))
             plot.clicked.connect(self._show)
@@ -59,7 +63,7 @@ class SimulationPage(BranchingPage[Checked]):
         return (self.result.check.cohort.entries[part.number].key,) if real and self.result else ()
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Checked]:
-        fit = branching_of(cohort, **state_keywords(options), model=options.get("model", "auto"), progress=job.progress)
+        fit = fitted(cohort, options, job)
         count, most = options["simulations"] or None, options["most_branches"] or None
         check = check_branching(
             fit, count, most_branches=most, seed=options["growth_seed"], held_out=False, progress=job.progress

@@ -1,0 +1,85 @@
+"""Where the mean matrices of groups differ. A cell's id is its row and column, and a dot's the key of its tree."""
+
+import numpy as np
+
+from treeviewer.model.arrays import Floats
+from treeviewer.render.colouring import Legend
+from treeviewer.render.plots.description import Axis, Image, Mark, Plot, Points, Segments, Texts
+from treeviewer.render.plots.palettes import ramp_legend
+from treeviewer.render.theme import DARK, class_colour
+from treeviewer.study.branching.groups_result import BranchingComparison
+from treeviewer.study.groups.effects import p_text
+
+EACH_TREE = "Each tree"
+_INK = DARK.panel  # the diverging ramp is light in both themes
+_MOST_CELLS_SPREAD = 4
+
+
+def comparison_plots(result: BranchingComparison) -> dict[str, Plot]:
+    """By title: each difference of mean matrices, and then the trees in the cells that differ most clearly."""
+    plots = {title: _difference_plot(result, title, own) for title, own in result.differences.items()}
+    return plots | {EACH_TREE: _trees_plot(result)}
+
+
+def _difference_plot(result: BranchingComparison, title: str, values: Floats) -> Plot:
+    names, p = result.states.names, result.test.p
+
+    def label(row: int, column: int) -> str:
+        means = ", ".join(f"{name} {own[row, column]:.3f}" for name, own in result.means.items())
+        tested = f"corrected {p_text(p[row, column])}" if np.isfinite(p[row, column]) else "not tested"
+        return f"{names[row]} → {names[column]}\n{means.replace(' nan', ' unknown')}\n{tested}"
+
+    image, known = Image(values, label, diverging=True), np.isfinite(values)
+    rows, columns = np.nonzero(known)
+    stars = np.where(result.marked[known], " *", "")
+    texts = [f"{value:+z.2f}{star}".replace("-", "−") for value, star in zip(values[known], stars, strict=True)]
+    marks: list[Mark] = [image, Texts(columns, rows, texts, _INK, room=0.9)]
+    if result.marked.any():
+        y, x = (own[:, None] for own in np.nonzero(result.marked))
+        across, down = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
+        ends = x + across[:-1], y + down[:-1], x + across[1:], y + down[1:]
+        x0, y0, x1, y1 = (own.ravel() for own in ends)
+        marks.append(Segments(x0, y0, x1, y1, _INK, 2))
+    ticks, limits = [*enumerate(names)], (-0.5, len(names) - 0.5)
+    return Plot(
+        marks,
+        Axis("State of the children", ticks, limits),
+        Axis("State of the parent", ticks, limits, reversed=True),
+        title=f"Mean number of children, {title}",
+        legend=ramp_legend(
+            "Children a parent" + " (* differs)" * bool(result.marked.any()), image.extremes, image.stops
+        ),
+        note=f"{result.sentence} {result.account}",
+        synthetic=result.synthetic,
+        shape=min(0.42 + 0.07 * len(names), 1.1),
+    )
+
+
+def _trees_plot(result: BranchingComparison) -> Plot:
+    test, names, groups = result.test, result.states.names, result.question.groups
+    gaps = np.nan_to_num(np.abs(test.differences), nan=-1).max(axis=0)
+    cells = np.lexsort((-gaps.ravel(), test.p.ravel()))[:_MOST_CELLS_SPREAD].tolist()
+    marks: list[Mark] = []
+    ticks, band = [], 0.8 / len(groups)
+    for row, cell in enumerate(cells):
+        parent, child = divmod(cell, len(names))
+        ticks.append((row, f"{names[parent]} → {names[child]}"))
+        for code, group in enumerate(groups):
+            places = np.flatnonzero(result.question.values == group)
+            x, y = test.matrices[places, parent, child], row - 0.4 + band * (code + 0.5)
+            entries, mean = [result.cohort.entries[place] for place in places], test.means[code, parent, child]
+            labels = [f"{entry.name}\n{value:.3f}" for entry, value in zip(entries, x, strict=True)]
+            heights = y + 0.5 * band * ((np.arange(len(x)) + 0.5) / len(x) - 0.5)
+            marks += [
+                Points(x, heights, class_colour(code), size=5, ids=[own.key for own in entries], labels=labels),
+                Segments([mean], [y - band / 2], [mean], [y + band / 2], "text", 2),
+            ]
+    return Plot(
+        marks,
+        Axis("Children a parent"),
+        Axis(ticks=ticks, limits=(-0.5, len(cells) - 0.5), reversed=True),
+        title="Each tree and each group's mean, in the cells that differ most",
+        legend=Legend(result.question.column, groups, tuple(map(class_colour, range(len(groups))))),
+        synthetic=result.synthetic,
+        shape=0.3 + 0.11 * len(cells),
+    )
