@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _SAVED_TREES = 10
 _OPTIONS = (
-    click.option("--simulate", is_flag=True, help="Check the model by simulated and held-out trees; -o and --figure give that."),
+    click.option("--simulate", is_flag=True, help="Check the fit by new and held-out trees, in -o and --figure too."),
     click.option("--count", type=int, help="Trees to grow.  [default: up to 200, or 10 just to save]"),
     click.option("--most-branches", type=int, help="Where a growing tree stops.  [default: 10 × the largest real one]"),
     click.option("--save-trees", "folder", type=PATH, metavar="FOLDER", help="Save simulated trees there."),
-    click.option("--compare", is_flag=True, help="Test the groups of --by, or two trees; -o and --figure give that."),
-    click.option("--between", nargs=2, metavar="A B", help="Compare only these groups, or with --by tree, these trees."),
+    click.option("--compare", is_flag=True, help="Test the groups of --by, or two trees, in -o and --figure too."),
+    click.option("--between", nargs=2, metavar="A B", help="Compare these groups, or with --by tree, these trees."),
     ADJUST,
     click.option("--permutations", type=int, help="For --compare.  [default: 4999]"),
 )  # fmt: skip
@@ -43,6 +43,20 @@ class Finding(NamedTuple):
     result: "CohortResult"
     rows: Callable[[], list[list[object]]]
     plots: Callable[[], "dict[str, Plot]"]
+
+    def report(self, fit: "Branching", as_json: bool, table: Path | None, figure: Path | None) -> None:
+        """The JSON is the fit's, with one more key. The table and the figure are in place of the fit's."""
+        import json
+
+        from treeviewer.formats.tables.writing import write_rows
+        from treeviewer.render.plots.export import save_plot
+
+        record = fit.record() | {self.key: self.result.record()}
+        click.echo(json.dumps(record, indent=2) if as_json else f"{self.result.sentence}\n{self.result.account}")
+        if table:
+            write_rows(self.rows(), table)
+        if figure:
+            save_plot([*self.plots().values()], figure)
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class _Poissons:
 
 
 def held_out(census: Census, persons: Ints, *, model: str = "auto", progress: Progress = unwatched) -> HeldOut:
-    """Leave out each person (numbered from 0) in turn, or with many, a tenth of them. The law is chosen anew each time."""
+    """Leave out each person (numbered from 0) in turn, or of many a tenth, and choose the laws anew each time."""
     folds = persons % MOST_FOLDS
     count, size = int(folds.max()) + 1, len(census.broods)
     parents, scores = np.zeros(len(folds)), np.zeros((len(folds), 2))

@@ -141,7 +141,8 @@ class BranchingComparison(CohortResult):
         digits = 2 if own[high] - own[low] >= 0.1 else 3
         return (
             f"Most of all, a “{names[parent]}” branch bears {own[high]:.{digits}f} “{names[child]}” children in "
-            f"{groups[high]} and {own[low]:.{digits}f} in {groups[low]}{', before adjustment' * bool(self.question.adjusted_for)}."
+            f"{groups[high]} and {own[low]:.{digits}f} in {groups[low]}"
+            f"{', before adjustment' * bool(self.question.adjusted_for)}."
         )
 
 

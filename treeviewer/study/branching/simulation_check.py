@@ -84,8 +84,8 @@ class BranchingCheck(CohortResult):
         spread = f"With under {LEAST_FOR_SPREAD} people spread was not tested, and a real median outside the central "
         spread += f"{1 - ALPHA:.0%} of the simulated values also counted as a misfit. "
         held_out = (
-            f"Each person in turn, or with over {MOST_FOLDS} a tenth of them, was held out, and the laws were chosen and "
-            "fitted anew on the rest, with the same states. The held-out broods were scored under them and under "
+            f"Each person in turn, or with over {MOST_FOLDS} a tenth of them, was held out, and the laws were chosen "
+            "and fitted anew on the rest, with the same states. The held-out broods were scored under them and under "
             "independent Poisson counts with the same training means. Both kept 1/(n + 1) of their probability, for n "
             "parents, for unseen broods."
         )
@@ -180,8 +180,8 @@ class BranchingCheck(CohortResult):
     def _stopping(self) -> str:
         stopped = int(self.grown.forest.stopped.sum())
         return (
-            f"{stopped:,} of {len(self.simulated):,} kept growing and {'was' if stopped == 1 else 'were'} stopped at the "
-            f"limit of {self.grown.limit}."
+            f"{stopped:,} of {len(self.simulated):,} kept growing and {'was' if stopped == 1 else 'were'} stopped at "
+            f"the limit of {self.grown.limit}."
         ) * bool(stopped)
 
 

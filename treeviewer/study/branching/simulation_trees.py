@@ -36,7 +36,7 @@ class Grown:
         return self._drawn(self.forest.outline(number), name=self.name(number), synthetic=True, repairs=tuple(notes))
 
     def real_tree(self, place: int) -> Tree:
-        """Laid out as the simulated ones are, since its true shape would make it look unlike them for no fault of theirs."""
+        """Laid out as the simulated ones are, since the model makes no claim about its true shape."""
         own = self.fit.trees[place]
         return self._drawn(self.real[place], name=own.name, synthetic=own.synthetic)
 
