@@ -50,6 +50,8 @@ if TYPE_CHECKING:
     from treeviewer.render.plots.export import save_plot
     from treeviewer.study.array_tracing import trace
     from treeviewer.study.branching import branching_of
+    from treeviewer.study.branching.groups import compare_branching
+    from treeviewer.study.branching.simulation import check_branching, simulate_trees
     from treeviewer.study.clusters import clusters_of, outliers_of
     from treeviewer.study.cohort import Cohort
     from treeviewer.study.exporting import write_all
@@ -113,6 +115,8 @@ _HOMES = {
     "render.plots.export": ("save_plot",),
     "study.array_tracing": ("trace",),
     "study.branching": ("branching_of",),
+    "study.branching.groups": ("compare_branching",),
+    "study.branching.simulation": ("check_branching", "simulate_trees"),
     "study.clusters": ("clusters_of", "outliers_of"),
     "study.cohort": ("Cohort",),
     "study.exporting": ("write_all",),
@@ -137,13 +141,14 @@ __all__ = [
     "Barcode", "Cancelled", "Centre", "Cohort", "Diagram", "FileError", "Frame", "Geodesic", "History", "Loops",
     "Matching", "Repair", "Settings", "Study", "SubjectTable", "Tree", "TreeviewerError", "assign_states", "associate",
     "attach", "barcode", "barcodes", "birkhoff_shortening", "branching_of", "calibrate", "centre_of", "centroid",
-    "check", "circumcentre", "cluster", "clusters_of", "compare_groups", "cut_link", "delete_branch", "demo_subjects",
-    "distance", "distances", "distances_to", "embed", "fit_process", "geodesic", "grid_for", "group_means",
-    "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of", "match", "mean", "median", "medoid",
-    "mirror", "modes_of", "open_study", "outliers", "outliers_of", "persistence_image", "prepare",
-    "principal_geodesics", "prune", "pseudonymised", "read", "read_all", "read_subjects", "regress", "rename",
-    "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify", "swap_space", "trace", "trend_of",
-    "typical_tree", "weighted_midpoints", "write", "write_all", "write_morph", "write_overlay", "write_quality_table",
+    "check", "check_branching", "circumcentre", "cluster", "clusters_of", "compare_branching", "compare_groups",
+    "cut_link", "delete_branch", "demo_subjects", "distance", "distances", "distances_to", "embed", "fit_process",
+    "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of",
+    "match", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of",
+    "persistence_image", "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all",
+    "read_subjects", "regress", "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify",
+    "simulate_trees", "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all",
+    "write_morph", "write_overlay", "write_quality_table",
 ]  # fmt: skip
 
 

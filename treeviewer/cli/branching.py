@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from treeviewer.cli.branching_checks import Further, further_options
 from treeviewer.cli.cohorts import AS_JSON, FIGURE, SEED, report
 from treeviewer.cli.opening import Opener, reads
 from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
@@ -44,8 +45,9 @@ COLUMN=VALUE    those with this value; also COLUMN<NUMBER"""
               help="auto (by BIC), saturated, split, independent, undirected, directed or mixed.")  # fmt: skip
 @TREE_NAMES
 @click.option("--group", metavar="NAME", help="Only this group, under the states of the whole cohort.")
-@click.option("--by", metavar="COLUMN", help="Of the subject table, for --group.  [default: its groups]")
+@click.option("--by", metavar="COLUMN", help="Of the subject table, for --group or --compare.  [default: its groups]")
 @click.option("--kind", help="Of mixed trees, those to fit, such as arteries or 3D.  [default: most]")
+@further_options
 @SEED
 @AS_JSON
 @click.option("-o", "--output", type=PATH, help="Write the mean matrix as CSV, a row for each cell.")
@@ -70,6 +72,7 @@ def branching(
     from treeviewer.render.plots.export import check_figure, save_plot
     from treeviewer.study.branching import branching_of
 
+    further = Further.taken_from(options, paths)
     targets = [target for target in (output, models, motifs, figure) if target]
     if Path("-") in targets:
         raise click.UsageError("--json prints the result; tables and figures need a file's name.")
@@ -80,11 +83,14 @@ def branching(
         sys.exit(1)
     with progress_bar("Fitting") as progress:
         result = branching_of(_chosen(study, names, kind), progress=progress, **options)
-    report(result, _lines(result), as_json, output)
+    if finding := further.found(result, study, options):
+        finding.report(result, as_json, output, figure)
+    else:
+        report(result, _lines(result), as_json, output)
     for table, target in (("models", models), ("motifs", motifs)):
         if target:
             write_rows(result.rows(table), target)
-    if figure:
+    if figure and not finding:
         from treeviewer.render.plots.branching import branching_plots
 
         save_plot(branching_plots(result), figure)

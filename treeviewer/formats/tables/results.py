@@ -9,6 +9,7 @@ _HEADINGS = (
     r"dimension,birth,death,persistence\b",
     r"birth( \(.*\))?,persistence( \(.*\))?,mean",
     r"tree,(synthetic,)?pixel 1,",
+    r"tree,simulated,synthetic,stopped,",
     r"a,b,distance,on map",
     r"branch,parent,generation,length \(.*,end x \(",
     r"branch,parent,name,generation,differs,",

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 from treeviewer.ui.panels.branching_fit import FitPage
+from treeviewer.ui.panels.branching_groups import GroupsPage
 from treeviewer.ui.panels.branching_page import BranchingPage
+from treeviewer.ui.panels.branching_simulation import SimulationPage
 from treeviewer.ui.panels.paged import PagedPanel
 
 if TYPE_CHECKING:
@@ -11,9 +13,8 @@ if TYPE_CHECKING:
 
 _PAGES: dict[str, tuple[type[BranchingPage[Any]], str]] = {
     "Model": (FitPage, "How many children of each state a branch bears."),
-    # Simulation
-
-    # Two groups
+    "Simulation": (SimulationPage, "Trees grown from the model, beside the real ones."),
+    "Two groups": (GroupsPage, "Whether groups, or trees A and B, branch differently."),
 
     # Zones
 }
