@@ -134,7 +134,7 @@ def fit_plot(result: Branching) -> Plot:
     )
     return Plot(
         [Line([0, top], [0, top], "muted", 1, dashed=True), points],
-        Axis("Parents expected by the model", ticks, (-0.04 * top, top)),
+        Axis("Parents expected by the model", [own for own in ticks if own[0] <= top], (-0.04 * top, 1.08 * top)),
         Axis("Parents observed", ticks, (-0.04 * top, top)),
         title=f"Observed against fitted counts of {counted(len(motifs), 'kind')} of fork",
         legend=replace(state_legend(result), title="Parent"),

@@ -24,8 +24,8 @@ _GUIDES = {
     "parent has on average. The weakest arrows are left out.",
     "Mean matrix": "The same numbers, all of them: a row for each state of parent, with 95% bootstrap intervals.",
     "Commonest forks": "The parent is below and its children above, each in the colour of its state.",
-    "Dependence": "Which states of children come together under one parent, and which exclude each other. Where "
-    "forks have two children, more of one state means fewer of another. "
+    "Dependence": "Which states of children come together under one parent, and which exclude each other. States "
+    "can come together just because the parent forks at all, or exclude each other because a fork has two places. "
     "Each graph is the best that was found, even where another model won. An arrow is no proof of a cause.",
     "Observed and fitted children": "Bars are what was counted, and diamonds what the model expects.",
     "Observed and fitted forks": "A point for each kind of fork that was seen. The nearer the line, the better the "

@@ -80,12 +80,14 @@ def state_keywords(chosen: Mapping[str, Any]) -> dict[str, Any]:
     return {"state": tuple(state) or None, "censor": rules.get(chosen["censor"], chosen["censor"])}
 
 
-def fitted(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Branching:
-    """A group is fitted under the states of the whole cohort, so that the fits of groups can be laid side by side."""
+def states_asked(chosen: Mapping[str, Any]) -> dict[str, Any]:
+    """For a job. A group gets the states of the whole cohort, so that the results of groups can be laid together."""
     keywords = state_keywords(chosen)
-    if chosen["whole"]:
-        keywords = {"state": assign_states(stored_trees(chosen["whole"]), **keywords)}
-    return branching_of(cohort, **keywords, model=chosen.get("model", "auto"), progress=job.progress)
+    return {"state": assign_states(stored_trees(chosen["whole"]), **keywords)} if chosen["whole"] else keywords
+
+
+def fitted(cohort: Cohort, chosen: Mapping[str, Any], job: Job) -> Branching:
+    return branching_of(cohort, **states_asked(chosen), model=chosen.get("model", "auto"), progress=job.progress)
 
 
 def _parts(cohort: Cohort) -> dict[str, str]:

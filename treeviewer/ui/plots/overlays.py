@@ -70,8 +70,8 @@ def paint_highlight(painter: QPainter, target: Target, colour: str) -> None:
         case Points():
             radius = point_size(target.mark) / 2 + 3.5
             painter.drawEllipse(target.diagonal.p1(), radius, radius)
-        case Shapes() if target.outline:
-            painter.drawPolygon(target.outline)
+        case Shapes() if target.outline is not None:
+            painter.drawPath(target.outline)
         case Segments():
             painter.setPen(QPen(QColor(colour), target.mark.width + 2))
             painter.drawLine(target.diagonal)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QPolygonF, QTransform
+from PySide6.QtGui import QPainterPath, QPolygonF, QTransform
 
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.render.plots.description import Bars, Image, Plot, Points, Segments, Shapes
@@ -23,13 +23,15 @@ class Target(NamedTuple):
     mark: Pointable | Image
     diagonal: QLineF
     """From one corner to the other, on the screen."""
-    outline: QPolygonF | None = None
+    outline: QPainterPath | None = None
 
 
 class Targets:
     def __init__(self, plot: Plot, transform: QTransform) -> None:
         self._outlines: dict[Pointable, list[QPolygonF]] = {
-            mark: [polygon(own, transform) for own in mark.outlines] for mark in plot.marks if isinstance(mark, Shapes)
+            mark: [polygon(own, transform) for own in mark.outlines]
+            for mark in plot.marks
+            if isinstance(mark, Shapes) and (mark.ids is not None or mark.labels is not None)
         }
         self._images = [(mark, _from_cells(mark) * transform) for mark in plot.marks if isinstance(mark, Image)]
         self._marks = [
@@ -80,8 +82,18 @@ class Targets:
 
     def _target(self, mark: Pointable, places: Floats, part: int) -> Target:
         own, label = None if mark.ids is None else mark.ids[part], "" if mark.labels is None else mark.labels[part]
-        outline = self._outlines[mark][part] if isinstance(mark, Shapes) else None
-        return Target(own, label, mark, QLineF(*places[part]), outline)
+        return Target(own, label, mark, QLineF(*places[part]), self._outline(own) if mark in self._outlines else None)
+
+    def _outline(self, which: Hashable) -> QPainterPath:
+        """Around all the shapes that have this id, so that it crosses none of them."""
+        whole = QPainterPath()
+        for mark, _, parts in self.parts_of([which]):
+            for part in parts.tolist() if mark in self._outlines else ():
+                piece = QPainterPath()
+                piece.addPolygon(self._outlines[mark][part])
+                piece.closeSubpath()
+                whole = whole.united(piece)
+        return whole
 
     @cached_property
     def _indices(self) -> list[dict[Hashable, list[int]]]:
