@@ -20,20 +20,19 @@ from treeviewer.formats.tables.writing import column_rows, write_rows
 OWN = np.array([[0.6, 0.3, 0.2, 0.1], [0.2, 0.5, 0.3, 0.1], [0.1, 0.2, 0.5, 0.3], [0.3, 0.1, 0.1, 0.5]])
 TWINS = 0.15
 MEANS = OWN + TWINS * np.array([1, 1, 0, 0])
-RUNS = 200
+RUNS = 400
 
 
 def grown(size, random, vigour=1.0):
-    """A synthetic tree with Poisson counts, of which the first two come together. Its last branches are censored."""
+    """A synthetic tree of about this size, with Poisson counts of which two come together. The last are censored."""
     parents, states, done = np.full(20, -1), np.arange(20) % 4, 0
-    while done < len(states) < size:
-        counts = random.poisson(vigour * OWN[states[done:]])
+    last = round(size / 1.41)  # stopping at a number of children would favour small broods
+    while done < (reach := min(len(states), last)):
+        counts = random.poisson(vigour * OWN[states[done:reach]])
         counts[:, :2] += random.poisson(vigour * TWINS, (len(counts), 1))
         cells = np.repeat(np.arange(counts.size), counts.ravel())
-        parents, states, done = np.append(parents, done + cells // 4), np.append(states, cells % 4), len(states)
-    finished = parents[size] if len(parents) > size else done
-    parents, states = parents[:size], states[:size]
-    columns = {"state": states, "censored": np.arange(len(states)) >= finished}
+        parents, states, done = np.append(parents, done + cells // 4), np.append(states, cells % 4), reach
+    columns = {"state": states, "censored": np.arange(len(states)) >= done}
     return Tree.from_vectors(parents, random.normal(size=(len(states), 3)), attributes=columns, synthetic=True)
 
 
@@ -60,7 +59,7 @@ def speed():
         write_rows(column_rows(ids | {"censored": 1 * tree.attributes["censored"]}), file)
         command = [sys.executable, "-m", "treeviewer", "branching", file, "--state", "state", "--json"]
         wall, _ = timed(lambda: subprocess.run(command, check=True, capture_output=True))
-    print(f"the command on a table of those 50,000, with starting and reading: {wall:.2f} s")
+    print(f"the command on a table of that tree, with starting and reading: {wall:.2f} s")
 
 
 def coverage():

@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from treeviewer.study.study import Study
 
 _SHOWN_MOTIFS = 8
-_RULES = """\b
+STATE_RULES = """\b
 States:
 Type            the values of a column, in any letter case
 calibre         three classes; also length, order (Strahler), generation
 length/4        four classes
 calibre:1,2.5   classes with these cuts
-calibre+length  the classes of two, crossed
+calibre+length  the classes of two, crossed"""
+_RULES = f"""{STATE_RULES}
 
 \b
 Censoring:
@@ -82,7 +83,7 @@ def branching(
     if failures and not study.cohort:
         sys.exit(1)
     with progress_bar("Fitting") as progress:
-        result = branching_of(_chosen(study, names, kind), progress=progress, **options)
+        result = branching_of(chosen_cohort(study, names, kind), progress=progress, **options)
     if finding := further.found(result, study, options):
         finding.report(result, as_json, output, figure)
     else:
@@ -97,7 +98,7 @@ def branching(
     sys.exit(bool(failures))
 
 
-def _chosen(study: "Study", names: tuple[str, ...], kind: str | None) -> "Cohort":
+def chosen_cohort(study: "Study", names: tuple[str, ...], kind: str | None) -> "Cohort":
     """A tree that is asked for by name counts, even if it was excluded or derived."""
     from dataclasses import replace
 
@@ -125,9 +126,9 @@ def _lines(result: "Branching") -> list[str]:
         [names[own.parent], brood_in_words(names, own.counts), f"{own.observed:,}", f"{own.expected:,.1f}"]
         for own in result.motifs[:_SHOWN_MOTIFS]
     ]
-    return [result.sentence, result.account, *(_table(own) for own in (means, laws, motifs))]
+    return [result.sentence, result.account, *(aligned_table(own) for own in (means, laws, motifs))]
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def aligned_table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "".join("\n" + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

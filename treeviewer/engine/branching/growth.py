@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from treeviewer.engine.branching.process import Process
 from treeviewer.engine.branching.process_counts import Census
@@ -15,7 +16,6 @@ FEWEST_PERSONS = 10
 """With fewer, resampled people vary too little, and the intervals are too narrow."""
 _ALIKE = 0.95
 _NEAR_ONE = 0.02
-_QUANTILES = (0.025, 0.975)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +43,23 @@ def growth_of(process: Process, persons: Sequence[Hashable] | None = None, *, se
     matrices = _by_parents(census, random)
     if by_people:
         _redraw_by_people(matrices, census, owners, random)
-    low, high = np.quantile(matrices, _QUANTILES, axis=0)
+    tail = _tail(len(places)) if by_people else 0.025
+    low, high = np.quantile(matrices, (tail, 1 - tail), axis=0)
     resampled = "people" if by_people else "parents"
     if reason := _why_forced(process):
         return Growth(low, high, resampled, None, None, reason)
-    least, most = np.quantile(growth_rate(matrices), _QUANTILES).tolist()
+    least, most = np.quantile(growth_rate(matrices), (tail, 1 - tail)).tolist()
     return Growth(low, high, resampled, float(growth_rate(process.mean_matrix)), (least, most), "")
 
 
 def growth_rate(matrices: Floats) -> Floats:
     """Of one mean matrix, or of each of a stack."""
     return np.asarray(np.abs(np.linalg.eigvals(matrices)).max(axis=-1))
+
+
+def _tail(people: int) -> float:
+    """Plain percentiles of few people are too close together, as a z interval is beside a t interval."""
+    return float(ndtr(np.sqrt(people / (people - 1)) * stdtrit(people - 1, 0.025)))
 
 
 def _by_parents(census: Census, random: np.random.Generator) -> Floats:

@@ -13,6 +13,7 @@ _HEADINGS = (
     r"a,b,distance,on map",
     r"branch,parent,generation,length \(.*,end x \(",
     r"branch,parent,name,generation,differs,",
+    r"tree,(zone,type|branch,zone|zones,patchiness),",
     r"parent state,(child state,mean|model,law|children,observed),",
 )
 _LONGEST_BYTES = 500

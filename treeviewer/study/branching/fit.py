@@ -103,6 +103,19 @@ def branching_of(
     With `group`, only the trees with that value in the column `by` (the groups, if left out) are fitted, under the
     states of the whole cohort. `model` is auto, saturated, split, independent, undirected, directed or mixed.
     """
+    cohort, states = with_states(trees, state, censor, group, by)
+    process = fit_process(stored_trees(cohort), states, model=model, progress=progress)
+    return Branching(cohort, process, growth_of(process, cohort.persons, seed=seed))
+
+
+def with_states(
+    trees: Tree | Trees,
+    state: str | Sequence[str] | States | None = None,
+    censor: str | float | None = None,
+    group: object = None,
+    by: str | None = None,
+) -> tuple[Cohort, States]:
+    """The trees that count, and their states."""
     cohort = as_cohort([trees] if isinstance(trees, Tree) else trees)
     if not isinstance(state, States):
         state = assign_states(stored_trees(cohort), state, censor)
@@ -115,9 +128,7 @@ def branching_of(
         raise TreeviewerError(f"No branch of these trees has one of the states. {state.sentence}")
     part = cohort.part(kept, f"no {state.title}")
     part = part if group is None else _group(part, group, by)
-    state = state if len(part) == len(cohort) else state.applied_to(stored_trees(part))
-    process = fit_process(stored_trees(part), state, model=model, progress=progress)
-    return Branching(part, process, growth_of(process, part.persons, seed=seed))
+    return part, state if len(part) == len(cohort) else state.applied_to(stored_trees(part))
 
 
 def stored_trees(cohort: Cohort) -> list[Tree]:

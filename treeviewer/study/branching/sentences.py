@@ -66,7 +66,10 @@ def method(process: Process, growth: Growth) -> str:
     laws = _LAWS.get(process.model, f"a graphical model of the counts ({process.model}, found by greedy search)")
     resampled = "the parents in each state"
     if growth.resampled == "people":
-        resampled = f"people with all their trees (of parents, for a state that fewer than {FEWEST_PERSONS} have)"
+        resampled = (
+            f"people with all their trees (of parents, for a state that fewer than {FEWEST_PERSONS} have), with the "
+            "percentiles widened by Student's t for the number of people"
+        )
     return (
         "The trees were described by a multi-type branching process (Fernique, Guédon and Durand 2014), in which "
         "the numbers of a branch's children in each state depend only on its own state. "
