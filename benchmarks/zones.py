@@ -9,7 +9,7 @@ import time
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.zones_trees import SHAPES, drawn, inherited, leaning, planted, shaped
+from benchmarks.zones_trees import SHAPES, are_apart, drawn, inherited, leaning, planted, shaped
 from treeviewer.engine.branching.zones.cutting import Cutter
 from treeviewer.engine.branching.zones.finding import find_zones
 from treeviewer.engine.branching.zones.penalties import plain_penalty
@@ -27,27 +27,32 @@ def rooted(parents, states):
 
 
 def recovery(random):
-    print("Mean ARI of zones (share of runs at 0.9 or more), for states and share", CONTRASTS)
+    print("Mean ARI of zones that lie apart (share of runs at 0.9 or more), for states and share", CONTRASTS)
     for size, count, runs in ((150, 2, 40), (500, 3, 40), (2_000, 5, 40), (10_000, 12, 10), (50_000, 40, 5)):
-        cells, by_type, missed, unreached = [], [], 0, 0
-        for state_count, share in CONTRASTS:
-            scores = []
-            for run in range(runs):
-                parents = shaped(SHAPES[run % len(SHAPES)], size, random)
-                truth, leading = planted(parents, count, state_count, random)
-                states = drawn(leaning(state_count, share)[leading[truth]], random)
-                found, cutter = zones_of(parents, states), rooted(parents, states)
-                scores.append(adjusted_rand_score(truth, found.zones))
-                by_type.append(adjusted_rand_score(leading[truth], found.types[found.zones]))
-                true, own = (
-                    cutter.cutting(np.append(True, (parents >= 0) & (zones != zones[parents]))).score(found.penalty)
-                    for zones in (truth, found.zones)
-                )
-                missed += scores[-1] < 0.9
-                unreached += scores[-1] < 0.9 and true > own + 1e-6
-            cells.append(f"{np.mean(scores):.2f} ({np.mean(np.array(scores) >= 0.9):.0%})")
-        print(f"{size:,} branches, {count} zones, {runs} runs:", *cells, f"| types {np.mean(by_type):.2f}", end=" | ")
-        print(f"the truth scores better in {unreached} of the {missed} under 0.9", flush=True)
+        trials = np.array([[trial(size, count, *own, run, random) for run in range(runs)] for own in CONTRASTS])
+        apart, scores, by_type, unreached = np.moveaxis(trials, 2, 0)
+        apart, missed = apart > 0, scores < 0.9
+        cells = (
+            f"{own[kept].mean():.2f} ({np.mean(own[kept] >= 0.9):.0%})" for own, kept in zip(scores, apart, strict=True)
+        )
+        print(f"{size:,} branches, {count} zones, {apart.sum()} runs:", *cells)
+        if not apart.all():
+            print(f"  {(~apart).sum()} more, with like zones close together: {scores[~apart].mean():.2f}")
+        print(f"  all runs: {scores.mean():.2f}, and {by_type.mean():.2f} for types;", end=" ")
+        print(f"the truth scores better in {unreached[missed].sum():.0f} of the {missed.sum()} under 0.9", flush=True)
+
+
+def trial(size, count, state_count, share, run, random):
+    parents = shaped(SHAPES[run % len(SHAPES)], size, random)
+    truth, leading = planted(parents, count, state_count, random)
+    states = drawn(leaning(state_count, share)[leading[truth]], random)
+    found, cutter = zones_of(parents, states), rooted(parents, states)
+    true, own = (
+        cutter.cutting(np.append(True, (parents >= 0) & (zones != zones[parents]))).score(found.penalty)
+        for zones in (truth, found.zones)
+    )
+    scores = adjusted_rand_score(truth, found.zones), adjusted_rand_score(leading[truth], found.types[found.zones])
+    return are_apart(parents, truth, leading), *scores, true > own + 1e-6
 
 
 def homogeneous(random):

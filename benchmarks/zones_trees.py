@@ -40,6 +40,17 @@ def planted(parents: Ints, count: int, state_count: int, random: np.random.Gener
     return zones, leading
 
 
+def are_apart(parents: Ints, zones: Ints, leading: Ints) -> bool:
+    """Whether three branches or more lie between any two zones with one law. Fewer cannot prove that they are two."""
+    near = np.equal.outer(zones, np.arange(len(leading)))
+    for _ in range(3):
+        before = near.copy()
+        near[1:] |= before[parents[1:]]
+        np.logical_or.at(near, parents[1:], before[1:])
+    twins = np.equal.outer(leading, leading) & ~np.eye(len(leading), dtype=bool)
+    return not (near & twins[zones]).any()
+
+
 def leaning(state_count: int, share: float) -> Floats:
     """Row k gives state k this share, and the others the rest alike."""
     return np.where(np.eye(state_count), share, (1 - share) / (state_count - 1))

@@ -52,7 +52,7 @@ def on_a_cohort(command: Command) -> Command:
             from treeviewer.study.cohort import Cohort
             from treeviewer.study.overwriting import check_no_subject
 
-            study, failed, _ = opener.open(paths, targets=_checked_targets(tables, figure, tree, morph))
+            study, failed, _ = opener.open(paths, targets=checked_targets(tables, figure, tree, morph))
             if tree:
                 check_no_subject(study, tree)
             failures.extend(failed)
@@ -68,7 +68,7 @@ def on_a_cohort(command: Command) -> Command:
     return together(PATHS, kind_option, comparison_options, reads)(with_cohort)
 
 
-def _checked_targets(
+def checked_targets(
     tables: Sequence[Path | None], figure: Path | None, tree: Path | None, morph: Path | None
 ) -> list[Path]:
     from treeviewer.formats.files import check_tree_name

@@ -6,6 +6,7 @@ from treeviewer.ui.panels.branching_fit import FitPage
 from treeviewer.ui.panels.branching_groups import GroupsPage
 from treeviewer.ui.panels.branching_page import BranchingPage
 from treeviewer.ui.panels.branching_simulation import SimulationPage
+from treeviewer.ui.panels.branching_zones import ZonesPage
 from treeviewer.ui.panels.paged import PagedPanel
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ _PAGES: dict[str, tuple[type[BranchingPage[Any]], str]] = {
     "Simulation": (SimulationPage, "Trees grown from the model, beside the real ones."),
     "Two groups": (GroupsPage, "Whether groups, or trees A and B, branch differently."),
 
-    # Zones
+    "Zones": (ZonesPage, "The parts of a tree whose states differ from the rest."),
 }
 
 

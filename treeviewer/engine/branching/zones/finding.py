@@ -1,16 +1,16 @@
 """The zones of some trees, their types, and each tree's patchiness."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from treeviewer.engine.branching.zones.cutting import Cutter
 from treeviewer.engine.branching.zones.inheritance import is_inherited
 from treeviewer.engine.branching.zones.mixture import Mixture, zone_types
-from treeviewer.engine.branching.zones.options import JUDGED_BY, LEAST_STRICTNESS, MOST_DRAWS, MOST_STRICTNESS
-from treeviewer.engine.branching.zones.patchiness import chance_patchiness, patchiness
+from treeviewer.engine.branching.zones.options import JUDGES, LEAST_STRICTNESS, MOST_DRAWS, MOST_STRICTNESS
+from treeviewer.engine.branching.zones.patchiness import chance_patchiness, likeness, patchiness
 from treeviewer.engine.branching.zones.penalties import Penalised, penalised
+from treeviewer.engine.branching.zones.results import TreeZones, Zoning
 from treeviewer.engine.branching.zones.tallies import tabulated, tally
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
@@ -22,57 +22,12 @@ _MOST_BRANCHES_FOR_MANY_DRAWS = 10_000
 _MANY_DRAWS, _FEW_DRAWS = 99, 19
 
 
-@dataclass(frozen=True, eq=False)
-class TreeZones:
-    """A tree of n branches in z zones, which are numbered from 0 in the order of their first branches."""
-
-    zones: Ints
-    """(n,)"""
-    firsts: Ints
-    """(z,) The branch at which each starts."""
-    above: Ints
-    """(z,) The zone that each hangs from, or -1."""
-    counts: Ints
-    """(z, K) Branches by state."""
-    types: Ints
-    """(z,)"""
-    certainty: Floats
-    """(z,) The probability of that type."""
-    penalty: float
-    """The log-likelihood that a cut had to gain."""
-    exact: bool
-    """No other cuts score better. Otherwise they are the best that the search found."""
-    patchiness: float
-    chance: Floats
-    """The patchiness of each redrawn tree. One zone needs none."""
-
-    @property
-    def p(self) -> float | None:
-        """None if the tree has zones and was not redrawn."""
-        if self.patchiness and not len(self.chance):
-            return None
-        return (1 + int((self.chance >= self.patchiness).sum())) / (1 + len(self.chance))
-
-
-@dataclass(frozen=True, eq=False)
-class Zoning:
-    trees: tuple[TreeZones, ...]
-    inherited: bool
-    """Zones differ in how states follow the parent's, and not merely in their mix of states."""
-    count_by_mix: int | None
-    """How many zones the mix alone gives, if that was tried."""
-    type_counts: Ints
-    """(types, K) Branches by state."""
-    bic: tuple[float, ...]
-    """For one type, two, and so on."""
-
-
 def find_zones(
     parents: Sequence[Ints],
     states: Sequence[Ints],
     state_count: int,
     *,
-    by: str = "auto",
+    judge: str = "auto",
     strictness: float = 1.0,
     draws: int | None = None,
     seed: int = 0,
@@ -80,18 +35,19 @@ def find_zones(
 ) -> Zoning:
     """For each tree, its branches' parents and states from 0, or -1 where unknown.
 
-    After the two stages of Fernique et al. (2016): segmentation, then clustering. `strictness` multiplies the penalty.
+    After the two stages of Fernique et al. (2016): segmentation, then clustering. A zone keeps its "mix" of states
+    or its rule of "inheritance", and `judge="auto"` takes the better fit. `strictness` multiplies the penalty.
     Each tree with several zones is redrawn `draws` times: by default 99, or 19 past 10,000 branches in all.
     """
-    _check(by, strictness, draws)
+    _check(judge, strictness, draws)
     rooted = [(np.append(-1, own + 1), np.append(-1, codes)) for own, codes in zip(parents, states, strict=True)]
-    ways = {"auto": (False, True), "mix": (False,), "inheritance": (True,)}[by]
+    ways = {"auto": (False, True), "mix": (False,), "inheritance": (True,)}[judge]
     tried: dict[bool, list[Penalised]] = {way: [] for way in ways}
     for done, tree in enumerate(rooted):
         progress(done, 2 * len(rooted))
         for way in ways:
             tried[way].append(penalised(Cutter(*tree, inherited=way), strictness))
-    inherited = is_inherited(tried[False], tried[True]) if by == "auto" else ways[0]
+    inherited = is_inherited(tried[False], tried[True]) if judge == "auto" else ways[0]
     found = tried[inherited]
     if draws is None:
         zoned = sum(len(own.cutter.parents) for own in found if len(own.cutting.counts) > 1)
@@ -107,12 +63,12 @@ def find_zones(
     type_counts = np.zeros((mixture.types.max() + 1, state_count), np.int64)
     np.add.at(type_counts, mixture.types, np.concatenate([tree.counts for tree in trees]))
     count_by_mix = sum(len(own.cutting.counts) for own in tried[False]) if False in tried else None
-    return Zoning(tuple(trees), inherited, count_by_mix, type_counts, mixture.bic)
+    return Zoning(tuple(trees), inherited, strictness, count_by_mix, type_counts, mixture.bic)
 
 
-def _check(by: str, strictness: float, draws: int | None) -> None:
-    if by not in JUDGED_BY:
-        raise TreeviewerError(f"Zones are judged by {listed([*map(repr, JUDGED_BY)], 'or')}, not by {by!r}.")
+def _check(judge: str, strictness: float, draws: int | None) -> None:
+    if judge not in JUDGES:
+        raise TreeviewerError(f"Zones are judged by {listed([*map(repr, JUDGES)], 'or')}, not by {judge!r}.")
     if not LEAST_STRICTNESS <= strictness <= MOST_STRICTNESS:
         raise TreeviewerError(f"The strictness must be from {LEAST_STRICTNESS:g} to {MOST_STRICTNESS:g}.")
     if not 0 <= (draws or 0) <= MOST_DRAWS:
@@ -144,4 +100,5 @@ def _described(own: Penalised, state_count: int, mixture: Mixture, part: slice, 
         cutter.exact,
         patchiness(cutter, cutting),
         chance,
+        likeness(cutter.parents, cutter.states),
     )

@@ -15,7 +15,7 @@ def is_inherited(by_mix: Sequence[Penalised], by_parent: Sequence[Penalised]) ->
     if sum(map(_score, by_parent)) <= sum(map(_score, by_mix)):
         return False
     left, whole = sum(own.cutting.fit for own in by_mix), sum(own.cutter.whole.fit for own in by_mix)
-    excess, variance = np.sum([_likeness(own) for own in by_mix], axis=0)
+    excess, variance = np.sum([_excess_of_likeness(own) for own in by_mix], axis=0)
     return bool(left < whole / 2 or excess**2 > variance + 1e-9)
 
 
@@ -24,7 +24,7 @@ def _score(own: Penalised) -> float:
     return own.cutting.score(own.penalty) - own.cutter.table.freedom * float(np.log(len(own.cutter.parents))) / 2
 
 
-def _likeness(own: Penalised) -> tuple[float, float]:
+def _excess_of_likeness(own: Penalised) -> tuple[float, float]:
     """How many more branches share their parent's state than their zone's mix leads one to expect, and its variance."""
     cells, cutting = own.cutter.cells, own.cutting
     above = cells[own.cutter.parents]

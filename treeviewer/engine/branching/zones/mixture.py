@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeviewer.engine.branching.zones.options import MOST_TYPES
 from treeviewer.engine.branching.zones.tallies import Table
 from treeviewer.model.arrays import Floats, Ints
 
-MOST_TYPES = 8
 _MOST_STEPS, _SETTLED = 200, 1e-3
 
 

@@ -5,6 +5,8 @@ import numpy as np
 from treeviewer.engine.branching.zones import walks
 from treeviewer.engine.branching.zones.cutting import Cutter, Cutting
 from treeviewer.engine.branching.zones.penalties import plain_penalty
+from treeviewer.engine.branching.zones.results import Likeness
+from treeviewer.model.arrays import Ints
 
 
 def patchiness(cutter: Cutter, cutting: Cutting) -> float:
@@ -24,3 +26,12 @@ def chance_patchiness(cutter: Cutter, strictness: float, random: np.random.Gener
     drawn = walks.handed_down(cutter.parents, states >= 0, thresholds, random.random(len(states)))
     redrawn = Cutter(cutter.parents, drawn, inherited=cutter.inherited)
     return patchiness(redrawn, redrawn.best(strictness * plain_penalty(redrawn)))
+
+
+def likeness(parents: Ints, states: Ints) -> Likeness | None:
+    paired = (states >= 0) & (states[parents] >= 0)
+    if not paired.any():
+        return None
+    counts = np.bincount(states[states >= 0])
+    shuffled = counts @ (counts - 1) / (counts.sum() * (counts.sum() - 1))
+    return Likeness(float(np.mean((states == states[parents])[paired])), float(shuffled))

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import chdtri
 
 from treeviewer.engine.branching.zones.cutting import Cutter, Cutting
+from treeviewer.engine.branching.zones.options import FALSE_CUT_RATE
 from treeviewer.engine.branching.zones.tallies import tally
 
-FALSE_CUT_RATE = 0.02
 _LEAST_DISPERSION = 1.1
 """Less is not worth a second search."""
 

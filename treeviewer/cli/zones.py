@@ -1,0 +1,91 @@
+"""The command that finds homogeneous zones."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from treeviewer.cli.branching import STATE_RULES, aligned_table, chosen_cohort
+from treeviewer.cli.cohorts import AS_JSON, FIGURE, SEED, checked_targets, report
+from treeviewer.cli.opening import Opener, reads
+from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
+from treeviewer.cli.reporting import progress_bar
+from treeviewer.cli.saving import FOLDER_FORMAT, check_apart, is_folder, save_trees
+from treeviewer.engine.branching.zones.options import JUDGES, LEAST_STRICTNESS, MOST_DRAWS, MOST_STRICTNESS
+
+if TYPE_CHECKING:
+    from treeviewer.study.branching.zones import Zones
+
+
+@click.command(short_help="Cut trees into homogeneous zones, and measure their patchiness.", epilog=STATE_RULES)
+@PATHS
+@click.option("--state", metavar="RULE", help="See below.  [default: as in 'branching']")
+@click.option("--censor", metavar="RULE", help="As in 'branching'. It only moves the limits of automatic classes.")
+@click.option("--judge", type=click.Choice(list(JUDGES), False), default="auto",
+              help="What a zone keeps: its mix of states, or how they follow the parent's.")  # fmt: skip
+@click.option("--strictness", type=click.FloatRange(LEAST_STRICTNESS, MOST_STRICTNESS), default=1.0,
+              help="Multiplies the penalty for a cut.  [default: 1]")  # fmt: skip
+@click.option("--draws", type=click.IntRange(0, MOST_DRAWS), help="For chance.  [default: 99, or 19 if large]")
+@TREE_NAMES
+@click.option("--group", metavar="NAME", help="Cut only the trees of this group.")
+@click.option("--by", metavar="COLUMN", help="The column that holds the group.")
+@click.option("--kind", help="Of mixed trees, those to cut, such as arteries.  [default: most]")
+@SEED
+@AS_JSON
+@click.option("-o", "--output", type=PATH, help="Write a row for each zone as CSV.")
+@click.option("--branches", type=PATH, help="Write each branch's zone and type as CSV.")
+@click.option("--patchiness", type=PATH, help="Write a row for each tree as CSV.")
+@click.option("--painted", type=PATH, metavar="OUT", help="Save the trees with their zones: a file, or a folder.")
+@FOLDER_FORMAT
+@FIGURE
+@reads
+def zones(
+    paths: tuple[Path, ...],
+    names: tuple[str, ...],
+    kind: str | None,
+    as_json: bool,
+    painted: Path | None,
+    to: str | None,
+    figure: Path | None,
+    opener: Opener,
+    **options: Any,
+) -> None:
+    """Cut each tree where the states of its branches change, and group the zones of all trees into types."""
+    from treeviewer.formats.tables.writing import write_rows
+    from treeviewer.render.plots.export import save_plot
+    from treeviewer.render.plots.zones import zones_plots
+    from treeviewer.study.branching.zones import zones_of
+
+    tables = {"zones": options.pop("output"), "branches": options.pop("branches"), "trees": options.pop("patchiness")}
+    if to and not painted:
+        raise click.UsageError("--to is the format of the trees that --painted saves.")
+    one_file = painted if painted and not is_folder(painted, to) else None
+    for path in paths if painted and not one_file else ():
+        check_apart(painted, path)
+    study, failures, _ = opener.open(paths, targets=checked_targets([*tables.values()], figure, one_file, None))
+    if failures and not study.cohort:
+        sys.exit(1)
+    with progress_bar("Finding zones") as progress:
+        result = zones_of(chosen_cohort(study, names, kind), progress=progress, **options)
+    if painted:
+        save_trees([result.painted(place) for place in range(len(result.cohort))], painted, to, study)
+    report(result, _lines(result), as_json, None)
+    for table, target in tables.items():
+        if target:
+            write_rows(result.rows(table), target)
+    if figure:
+        save_plot(zones_plots(result), figure)
+    sys.exit(bool(failures))
+
+
+def _lines(result: "Zones") -> list[str]:
+    from treeviewer.study.branching.zones_words import mix_in_words
+
+    types, trees = [["Type", "branches", "states"]], [["Tree", "zones", "patchiness", "by chance", "p"]]
+    for kind, counts in enumerate(result.found.type_counts, 1):
+        types.append([str(kind), f"{counts.sum():,}", mix_in_words(counts, result.states.names, 5)])
+    for name, own in zip(result.cohort.names, result.found.trees, strict=True):
+        chance = [f"{own.chance.mean():.3f}", f"{own.p:.2g}"] if len(own.chance) else ["", ""]
+        trees.append([name, f"{len(own.firsts):,}", f"{own.patchiness:.3f}", *chance])
+    return [result.sentence, result.meaning, result.account, aligned_table(types), aligned_table(trees)]
