@@ -52,6 +52,7 @@ if TYPE_CHECKING:
     from treeviewer.study.branching import branching_of
     from treeviewer.study.branching.groups import compare_branching
     from treeviewer.study.branching.simulation import check_branching, simulate_trees
+    from treeviewer.study.branching.zones import zones_of
     from treeviewer.study.clusters import clusters_of, outliers_of
     from treeviewer.study.cohort import Cohort
     from treeviewer.study.exporting import write_all
@@ -117,6 +118,7 @@ _HOMES = {
     "study.branching": ("branching_of",),
     "study.branching.groups": ("compare_branching",),
     "study.branching.simulation": ("check_branching", "simulate_trees"),
+    "study.branching.zones": ("zones_of",),
     "study.clusters": ("clusters_of", "outliers_of"),
     "study.cohort": ("Cohort",),
     "study.exporting": ("write_all",),
@@ -148,7 +150,7 @@ __all__ = [
     "persistence_image", "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all",
     "read_subjects", "regress", "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify",
     "simulate_trees", "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all",
-    "write_morph", "write_overlay", "write_quality_table",
+    "write_morph", "write_overlay", "write_quality_table", "zones_of",
 ]  # fmt: skip
 
 

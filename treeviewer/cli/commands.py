@@ -22,6 +22,7 @@ from treeviewer.cli.reporting import note
 from treeviewer.cli.segment import segment
 from treeviewer.cli.studies import study
 from treeviewer.cli.variation import variation
+from treeviewer.cli.zones import zones
 from treeviewer.model.errors import TreeviewerError
 
 
@@ -44,6 +45,7 @@ from treeviewer.model.errors import TreeviewerError
         segment,
         study,
         variation,
+        zones,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[PATH... | COMMAND ...]",
