@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from treeviewer.engine.branching.families.log_linear import LogLinear
 from treeviewer.engine.branching.families.log_linear_fits import MOST_MEMBERS, fit_log_linear
 from treeviewer.engine.branching.families.observed import Conditional, Fit, Observed, distinct_rows
 from treeviewer.engine.branching.families.shock import fit_common_shock
-from treeviewer.engine.branching.families.urn_fits import best_poisson, urn_candidates
+from treeviewer.engine.branching.families.urn_fits import poisson_fits, urn_candidates, with_family_of
 from treeviewer.engine.branching.laws import Broods
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 
 Pair = tuple[int, int]
+_MERIT = attrgetter("merit")
 _TIE = 1e-3
 """A log-linear law that only equals a named one leaves it the place."""
 
@@ -110,10 +112,14 @@ def observe(
 
 
 def _best_complete(observed: Observed, pairs: list[Pair]) -> Fit:
-    poisson = best_poisson(observed)
+    usual, *others = poisson_fits(observed)
+    poisson = max([usual, *others], key=_MERIT)
     # Several plain Poisson counts are independent, which is another graph.
     urns = urn_candidates(poisson)[bool(pairs) :]
-    fits = [max(urns, key=lambda urn: urn.merit).fit()] if urns else []
+    # A link that suits the Poisson law best may only be making up for what that law lacks, such as a bound.
+    if poisson is not usual and (best := max(urns, key=_MERIT, default=poisson)) is not poisson:
+        urns.append(with_family_of(best, usual))
+    fits = [max(urns, key=_MERIT).fit()] if urns else []
 
     def to_beat() -> float:
         return max(map(observed.merit, fits), default=-np.inf) + _TIE

@@ -55,25 +55,26 @@ class _Shocks:
 def fit_common_shock(design: Design, poisson: Floats, *, to_beat: float = -math.inf) -> Fit | None:
     """From the coefficients of independent Poisson counts; None if a small shock would not improve on those."""
     observed = design.observed
-    counts, weights, width = observed.counts, observed.weights, observed.counts.shape[1]
+    counts, weights = observed.counts, observed.weights
     means = np.exp(design.log_rates(poisson))
     if weights @ (counts / np.maximum(means, 1e-12)).prod(axis=1) <= observed.size:
         return None
     shocks = _Shocks(counts)
-    contrasts = np.column_stack([design.columns, -np.ones(len(counts))])
 
     def likelihood(at: Floats) -> tuple[float, Slopes]:
         log_rates, log_shock = design.log_rates(at), min(at[-1], 30.0)
         chances, logs = shocks.weigh(log_rates, log_shock)
 
         def slopes() -> tuple[Floats, Floats]:
-            rates, shock = np.exp(log_rates)[:, design.targets], observed.size * math.exp(log_shock)
-            shared = chances @ shocks.values
+            # Louis's identity, the missing datum being the shared count.
+            rates, shock = np.exp(log_rates), observed.size * math.exp(log_shock)
+            shared, jacobian = chances @ shocks.values, design.jacobian(at, rates)
+            scores, separate = design.poisson_slopes(jacobian, counts - shared[:, None], rates, weights)
+            contrasts = np.column_stack([jacobian, -np.ones(len(counts))])
             information = (contrasts.T * (weights * (shared**2 - chances @ shocks.values**2))) @ contrasts
-            information[:-1, :-1] += ((design.columns * rates).T * weights) @ design.columns * design.same_target
+            information[:-1, :-1] += separate
             information[-1, -1] += shock
-            gradient = weights @ (design.columns * (counts[:, design.targets] - shared[:, None] - rates))
-            return np.append(gradient, weights @ shared - shock), information
+            return np.append(weights @ scores, weights @ shared - shock), information
 
         return float(weights @ logs), slopes
 
@@ -81,7 +82,8 @@ def fit_common_shock(design: Design, poisson: Floats, *, to_beat: float = -math.
     covariance = ((residuals.T * weights) @ residuals).min() / observed.size
     room = float(weights @ counts.min(axis=1)) / observed.size
     first_shock = min(max(covariance, 0.05 * room), 0.9 * room)
-    start = np.append(poisson, math.log(first_shock))
-    start[:width] += np.log1p(-first_shock * observed.size / (weights @ counts))
+    start = np.append(
+        design.scaled(poisson, 1 - first_shock * observed.size / (weights @ counts)), math.log(first_shock)
+    )
     peak = maximise(likelihood, start, to_beat=to_beat + observed.price * len(start))
     return Fit(CommonShock(design.rates(peak.at), float(peak.at[-1])), peak.height)

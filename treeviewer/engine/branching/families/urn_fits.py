@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviewer.engine.branching.families.newton import maximise
 from treeviewer.engine.branching.families.observed import Observed
-from treeviewer.engine.branching.families.regression import Design
+from treeviewer.engine.branching.families.regression import Design, Link
 from treeviewer.engine.branching.families.urn_likelihood import WIDEST_LOGIT, Estimate, Likelihood
 from treeviewer.engine.branching.families.urns import Kind, inflate, total_terms
 from treeviewer.model.arrays import Floats
@@ -20,10 +20,30 @@ def fit_poisson(design: Design) -> Estimate:
     return _climb(Estimate(design, design.start()))
 
 
-def best_poisson(observed: Observed) -> Estimate:
-    """Independent Poisson regressions, on the parents' counts or on their logarithms."""
-    scales = (False, True) if observed.given.max(initial=0) > 1 else (False,)
-    return max((fit_poisson(Design(observed, logarithmic=scale)) for scale in scales), key=lambda fit: fit.merit)
+def poisson_fits(observed: Observed) -> list[Estimate]:
+    """Independent Poisson regressions: with the exponential link, then with the others if the parents matter."""
+    design, width = Design(observed), observed.counts.shape[1]
+    usual = fit_poisson(design)
+    if design.size == width:
+        return [usual]
+    start = design.start()[:width]
+    without_parents = observed.size * np.exp(start) @ (start - 1) - observed.weights @ observed.log_factorials
+    links = []
+    if usual.log_likelihood > without_parents + observed.price:
+        curved = observed.given.max() > 1
+        links += [Link.POWER] if curved else []
+        raising = (usual.coefficients[width:] > 0).all()
+        links += [Link.ADDITIVE] if raising and (curved or observed.arcs.sum(axis=0).max() > 1) else []
+    return [usual, *(fit_poisson(Design(observed, link)) for link in links)]
+
+
+def with_family_of(model: Estimate, poisson: Estimate) -> Estimate:
+    """The model's family with the link of this Poisson fit. It may be left unconverged if it is the worse."""
+    kept = 1 - (model.extra_zeros or 0.0)
+    start = replace(
+        poisson, coefficients=poisson.design.scaled(poisson.coefficients, 1 / kept), extra_zeros=model.extra_zeros
+    )
+    return _fit_size(_resized(start, model.kind, model.size), model.merit)
 
 
 def urn_candidates(poisson: Estimate) -> list[Estimate]:
@@ -61,8 +81,7 @@ def with_extra_zeros(base: Estimate, *, to_beat: float = -math.inf) -> Estimate:
     observed = base.design.observed
     zeros = float(observed.weights @ (observed.totals == 0)) / observed.size
     share = min(max(min(2 * _zero_shortfall(base), zeros), 0.02), 0.9)
-    coefficients = base.coefficients.copy()
-    coefficients[: base.design.observed.counts.shape[1]] -= math.log1p(-share)
+    coefficients = base.design.scaled(base.coefficients, 1 / (1 - share))
     return _fit_size(replace(base, coefficients=coefficients, extra_zeros=share), to_beat)
 
 
@@ -83,13 +102,12 @@ def _fit_size(start: Estimate, to_beat: float) -> Estimate:
 
 def _resized(base: Estimate, kind: Kind, size: float) -> Estimate:
     """With another size, and about the same means."""
-    coefficients = base.coefficients.copy()
+    design, coefficients = base.design, base.coefficients
     if kind == Kind.BINOMIAL:
-        size = max(size, base.design.observed.most_children)
-        intercepts = coefficients[: base.design.observed.counts.shape[1]]
-        rate = float(np.exp(np.minimum(intercepts, WIDEST_LOGIT)).sum())
-        shrinkage = 1 + rate / base.size
-        intercepts -= math.log(shrinkage * max(1 - rate / shrinkage / size, 1e-3))
+        size = max(size, design.observed.most_children)
+        rates = _total_rates(base)
+        mean = float(design.observed.weights @ (rates / (1 + rates / base.size))) / design.observed.size
+        coefficients = design.scaled(coefficients, max(1 - mean / base.size, 1e-3) / max(1 - mean / size, 1e-3))
     return replace(base, coefficients=coefficients, kind=kind, size=size)
 
 

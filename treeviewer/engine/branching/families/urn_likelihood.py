@@ -72,13 +72,14 @@ class Likelihood:
         logs = plain if extra_zeros is None else inflate(plain, observed.totals, extra_zeros)
 
         def slopes() -> tuple[Floats, Floats]:
+            jacobian = design.jacobian(at, rates)
             if extra_zeros is None:
-                scores, information = self._plain_slopes(rates, total_rates, size, observed.weights)
+                scores, information = self._plain_slopes(jacobian, rates, total_rates, size, observed.weights)
                 return observed.weights @ scores, information
             # Louis's identity, the missing datum being whether the urn gave the row.
             from_urn = np.exp(plain + math.log1p(-extra_zeros) - logs)
             weights = observed.weights * from_urn
-            scores, information = self._plain_slopes(rates, total_rates, size, weights)
+            scores, information = self._plain_slopes(jacobian, rates, total_rates, size, weights)
             scores[:, -1] = -1
             information -= (scores.T * (weights * (1 - from_urn))) @ scores
             information[-1, -1] += observed.size * extra_zeros * (1 - extra_zeros)
@@ -90,7 +91,9 @@ class Likelihood:
             return -math.inf, slopes  # the formula goes on there, but is no law
         return float(observed.weights @ logs), slopes
 
-    def _plain_slopes(self, rates: Floats, total_rates: Floats, size: float, weights: Floats) -> tuple[Floats, Floats]:
+    def _plain_slopes(
+        self, jacobian: Floats, rates: Floats, total_rates: Floats, size: float, weights: Floats
+    ) -> tuple[Floats, Floats]:
         """Each row's score and the summed information, without extra zeros but with room for them."""
         design, kind = self._estimate.design, self._estimate.kind
         totals, last, width = design.observed.totals, design.size, len(self.start)
@@ -100,11 +103,10 @@ class Likelihood:
             power = size + totals if kind == Kind.NEGATIVE_BINOMIAL else np.full(len(totals), size)
             shares = rates / (size + total_rates)[:, None]
             expected = shares * power[:, None]
-            pulls = design.columns * shares[:, design.targets]
+            pulls = jacobian * shares[:, design.targets]
             information[:last, :last] = (pulls.T * (-weights * power)) @ pulls
-        scores[:, :last] = design.columns * (design.observed.counts - expected)[:, design.targets]
-        spread = (design.columns * expected[:, design.targets]).T * weights
-        information[:last, :last] += spread @ design.columns * design.same_target
+        scores[:, :last], separate = design.poisson_slopes(jacobian, design.observed.counts, expected, weights)
+        information[:last, :last] += separate
         if self._free_size:
             steps = np.arange(totals.max()) * float(kind)
             steps /= size + steps
