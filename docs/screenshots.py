@@ -73,6 +73,10 @@ with tempfile.TemporaryDirectory() as folder:
     save("persistence.png")
 
     Image.fromarray(synthetic_angiogram(window.state.stage.trees[0])).save(image := Path(folder) / "synthetic.png")
+
+    window.chrome.actions["tab Branching"].trigger()
+    save("branching.png")
+
     segment_image(window, image)
     save("segment.png")
     window.close()

@@ -41,7 +41,7 @@ def states_exhibit(result: Branching, place: int) -> Exhibit:
     """One of the fitted trees, coloured by state or by what is censored."""
     tree, states = result.trees[place], result.states
     ways = np.where(states.censored[place], 2 - tree.is_tip, 0)
-    labels = ("counted as a parent", "censored tip", "censored, with children")[: ways.max() + 1]
+    labels = ("not censored", "censored tip", "censored, with children")[: ways.max() + 1]
     shadings = {
         f"State: {states.title}": Classes(states.codes[place], states.names, neutral="no state"),
         CENSORED: Classes(ways, labels, (NEUTRAL, class_colour(6), class_colour(4))[: len(labels)]),
