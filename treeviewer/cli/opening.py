@@ -83,7 +83,7 @@ class Opener:
 
 def _parse_columns(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
     pairs = [text.partition("=") for text in texts]
-    if not all(role and heading for role, _, heading in pairs):
+    if not all(role and sign for role, sign, _ in pairs):
         raise click.BadParameter("give a role and a heading, as in parent=Upstream.")
     return {role: heading for role, _, heading in pairs}
 

@@ -167,6 +167,11 @@ class Cohort:
             cohort = cohort.part(known, f"no value for {heading}")
         return cohort
 
+    def check_measured(self) -> None:
+        """Layouts are a kind of their own, so the first tree speaks for all."""
+        if self.entries and self.entries[0].tree.frame.laid_out:
+            raise TreeviewerError(layout_refusal(self.names[0]))
+
     def prepared(self, progress: Progress = unwatched) -> list[Tree]:
         """Cleaned, and in the cohort's frame."""
         return self._prepared(self.settings.align, progress)
@@ -236,8 +241,7 @@ class Cohort:
 
     def _prepared(self, align: bool, progress: Progress) -> list[Tree]:
         """Every statistic starts here, so this is where too large a cohort is refused."""
-        if self.entries and self.entries[0].tree.frame.laid_out:
-            raise TreeviewerError(layout_refusal(self.names[0]))
+        self.check_measured()
         if len(self) > MOST_TREES:
             raise TreeviewerError(f"Cohort statistics take up to {MOST_TREES:,} trees, not {len(self):,}.")
         trees = self._whole.prepared(align, progress)

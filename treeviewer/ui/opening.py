@@ -25,6 +25,7 @@ from treeviewer.ui.banner import Offer
 from treeviewer.ui.eyes import MIRROR, mixed_eyes
 from treeviewer.ui.grey.offers import ADJUST, SEGMENT_ANYWAY, is_segmented, segment_image
 from treeviewer.ui.jobs import Job
+from treeviewer.ui.panels.tabs import TABS
 from treeviewer.ui.workspace import Mode
 
 if TYPE_CHECKING:
@@ -107,6 +108,8 @@ class Opener:
             workspace.look_at(
                 workspace.study.chief_of(first.paths).key, Mode.CHECK if alone and first.tree.source else None
             )
+            if first.tree.frame.laid_out:  # no other tab has anything to say of it
+                self._window.centre.side.open(next(tab for tab in TABS if tab.title == "Branching"))
         if grey := next((entry for entry in arrival.entries if entry.paths and is_segmented(entry)), None):
             sentence = f"{grey.files[0]} is a grey image, and was segmented on the defaults. Check the result."
             self._window.banner.inform(

@@ -50,6 +50,8 @@ def read(reading: Reading) -> list[RawGraph]:
     attributes, own = _attributes(scale, sections.types)
     length, width = size_among(own, LENGTHS), size_among(own, WIDTHS)
     notes = _notes(scale, scales)
+    if {"XX", "YY"} <= attributes.keys():
+        notes.append("Its digitised points (XX, YY, ZZ) are kept as attributes, and the layout does not use them.")
     if any("*" in row.code for row in sections.rows):
         notes.append("Of a feature observed at several dates, kept the last value.")
 

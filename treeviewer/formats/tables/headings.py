@@ -19,7 +19,7 @@ _VECTORS = {
 _SPELLINGS: dict[str, tuple[str, ...]] = {
     "id": (f"id|{_THING}id", f"{_THING}{_NAME}?|child{_NAME}?|n|no|nr", "label|name", "index|idx|number"),
     "parent": (f"parent{_THING}?{_NAME}?|{_THING}parent{_NAME}?", f"(mother|father|predecessor){_NAME}?|pid|par"),
-    "tree": (f"(tree|subject|patient|case|animal|mouse|specimen|skeleton|neuron|visit){_NAME}?",),
+    "tree": (f"(tree|subject|patient|case|animal|mouse|specimen|skeleton|neuron|plant|visit){_NAME}?",),
     "from": (f"(from|source|src|start|begin){_THING}?{_NAME}?|(node|vertex)(id)?(1|a|from|start)(id)?|u|n1",),
     "to": (f"(to|target|dst|end){_THING}?{_NAME}?|(node|vertex)(id)?(2|b|to|end)(id)?|v|n2",),
     "radius": RADII,

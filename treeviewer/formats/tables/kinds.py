@@ -47,10 +47,12 @@ class Table(NamedTuple):
             return True
         ids, parents = keys_of(*(self.sheet.column(self.roles.headings[role]) for role in ("id", "parent")))
         is_known = np.fromiter(map(set(ids.tolist()).__contains__, parents.tolist()), bool, len(ids))
-        linked, named = is_known & (parents != ids), is_known | ~means_no_parent(parents)
-        if words.isdisjoint(_OF_PEOPLE) and understood(self.roles.headings["parent"]).ranks.get("parent", 0) == 0:
-            return not linked.any()
-        return bool(2 * linked.sum() < max(named.sum(), len(ids)) or set(parents.tolist()) <= {0, 1})
+        links, roots = (is_known & (parents != ids)).sum(), (~is_known & means_no_parent(parents)).sum()
+        are_flags = set(parents.tolist()) <= {0, 1}
+        is_plain = understood(self.roles.headings["parent"]).ranks.get("parent", 0) == 0
+        if is_plain and words.isdisjoint(_OF_PEOPLE):
+            return bool((not links and len(ids) > 1) or (are_flags and roots > 1))
+        return bool(2 * links < len(ids) or are_flags or not (is_plain or roots))
 
     @property
     def is_nodes(self) -> bool:
@@ -102,6 +104,8 @@ def question_about(table: Table, path: Path) -> UnclearColumns:
         f"it is unclear which of its columns {'is' if len(roles.doubts) == 1 else 'are'} {listed(list(roles.doubts))}; "
         f"say so with --column ROLE=HEADING, perhaps {' '.join(answers.split())}."
     )
+    if roles.has("id", "parent") and "x" in roles.doubts and not table.has_points:
+        cause += ' If it has no coordinates, give --column "x=".'
     blanks = [""] * len(sheet.headings)
     preview = [(sheet.rows.row(row) + blanks)[: len(blanks)] for row in range(min(len(sheet.rows), _PREVIEW_ROWS))]
     asked = list(dict.fromkeys([*(() if roles.has_branches else _NODE_ROLES), *guess, *roles.doubts]))

@@ -200,6 +200,8 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
         if len(axes) == 2 and depths and "z" not in told:
             roles.doubts["z"] = depths[0]
         return
+    if told.get("x") == "":  # the user says that it has no coordinates
+        return
     ends = [roles.headings[role] for role in roles.axes("end") or roles.axes("centre")]
     missing = [axis for axis in "xyz" if not roles.has(axis) and axis not in told]
     spread = ends or [heading for heading in free if _could_be_axis(sheet, heading)]
@@ -219,10 +221,9 @@ def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
     headings = [heading for heading in headings if not re.search(_MEASURES, understood(heading).word)]
     if len(headings) < 2 or len(sheet.rows) < _FEWEST_TELLING_ROWS:
         return headings
+    ids, parents = (sheet.column(roles.headings[role]) for role in ("id", "parent"))
     try:
-        above = parents_in_cells(*(sheet.column(roles.headings[role]) for role in ("id", "parent")), sheet.rows.lines)[
-            1
-        ]
+        above = parents_in_cells(ids, parents, sheet.rows.lines)[1]
     except FormatError:  # several trees, or only the first rows
         above = np.arange(len(sheet.rows)) - 1
     values = np.stack([numbers(sheet.column(heading), decimal_comma=True).values for heading in headings])

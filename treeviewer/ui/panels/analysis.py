@@ -143,6 +143,8 @@ class AnalysisPanel(ResultPanel[Result]):
             yield from self.analyse(cohort, options, job)
 
         try:
+            if self.needs_frame:
+                cohort.check_measured()
             self.check(cohort)
         except TreeviewerError as error:
             self._withdraw(str(error))
