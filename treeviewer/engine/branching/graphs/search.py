@@ -19,19 +19,18 @@ CLEAR_EVIDENCE = 4.0
 
 
 def best_graphs(size: int, score: Score, kinds: tuple[str, ...]) -> Iterator[tuple[str, MixedGraph]]:
-    """Each search also starts from the simpler kinds' results, so the mixed graph is never worse than they are."""
-    empty = MixedGraph(size)
+    """Each search starts from the result of a simpler one, so the mixed graph is never worse than the others."""
 
     @cache
     def best(kind: str) -> MixedGraph:
         if kind == "independent":
-            return empty
+            return MixedGraph(size)
         if kind == "directed":
             return best_directed(size, score)
-        directed = best("directed")
         if kind == "undirected":
-            return _climbed([empty, MixedGraph(size, directed.skeleton)], _edge_moves, score)
-        return _climbed([best("undirected"), directed, essential(directed)], _mixed_moves, score)
+            return _climbed([MixedGraph(size, best("directed").skeleton)], _edge_moves, score)
+        start = min(best("undirected"), best("directed"), key=lambda graph: _total(graph, score))
+        return _climbed([start, essential(start)], _mixed_moves, score)
 
     return ((kind, best(kind)) for kind in kinds)
 
