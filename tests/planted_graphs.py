@@ -42,7 +42,7 @@ def v_binomial(rng):
 
 
 def v_additive(rng):
-    """The mean is linear in the parents, which no regression of the product's is."""
+    """The mean itself is linear in the parents."""
     a, b = (rng.poisson(rng.uniform(0.6, 1.5), PARENTS) for _ in range(2))
     s = rng.uniform(0.4, 1, 3)
     return np.column_stack([a, b, rng.poisson(s[0] + s[1] * a + s[2] * b)])
