@@ -44,7 +44,7 @@ def _patchiness(name: str, own: TreeZones) -> str:
     sentence += f" Its patchiness is {own.patchiness:.2f} on a scale from 0 to 1"
     if own.p is None:
         return f"{sentence}."
-    least = ", the least possible" * (own.chance.max() < own.patchiness)
+    least = ", the least possible" * bool(own.chance.max() < own.patchiness)
     draws = counted(len(own.chance), "draw")
     return f"{sentence}, against {own.chance.mean():.2f} by chance ({p_text(own.p)}{least} with {draws})."
 

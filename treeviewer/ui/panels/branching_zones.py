@@ -48,7 +48,7 @@ class ZonesPage(BranchingPage[Zones]):
         self.add(SideBySide(*buttons[1:]))
         for plot in (self.contents, self.types):
             plot.hovered.connect(self._light_part)
-        self.patchiness.clicked.connect(self._look_at)
+        self.patchiness.clicked.connect(self.workspace.browse_to)
         self.view.pointed.connect(self._point_out_branch)
         self.view.picked.connect(self._point_out_branch)
 
@@ -81,10 +81,6 @@ class ZonesPage(BranchingPage[Zones]):
 
     def keys_of(self, part: Any) -> tuple[object, ...]:
         return (part,) if isinstance(part, str) else ()
-
-    def _look_at(self, key: str) -> None:
-        self.workspace.look_at(key)
-        self._follow_options()
 
     def _light_part(self, part: Hashable) -> None:
         self.light(plots.branches_in(*self._exhibited, part) if self._exhibited and isinstance(part, Part) else None)
