@@ -102,9 +102,10 @@ def test_every_shape_is_in_sight_and_no_number_hides_another(state_count):
 
 def test_a_lone_branch_has_a_disc_and_no_arrow():
     arrows, matrix, _, dependence, *_ = branching_plots(fit([-1], ["a"]))
-    assert (words(arrows), words(matrix)[0], words(dependence)) == (["a"], "0.00", ["Parent: a", "no children"])
+    assert (words(arrows), words(matrix)[0], words(dependence)) == (["a"], "0", ["Parent: a", "no children"])
 
 
 def test_long_words_shrink_before_they_are_cut():
     assert fitted_lines(Texts(0, 0, ["abcdefghij"], room=8), len, 1) == (["abcdefghij"], 0.8)
     assert fitted_lines(Texts(0, 0, ["abcdefghij", "ab"], room=4), len, 1) == (["ab…ij", "ab"], 0.72)
+    assert fitted_lines(Texts(0, 0, ["0.12345678"], room=4, whole=True), len, 1)[0] == [""]

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviewer.engine.branching.motifs import frequencies_of
 from treeviewer.model.wording import counted
-from treeviewer.render.colouring import Classes, Legend
+from treeviewer.render.colouring import Classes
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.branching_cards import dependence_plot, motif_label, motifs_plot
 from treeviewer.render.plots.branching_parts import (
@@ -60,12 +60,12 @@ def matrix_plot(result: Branching) -> Plot:
     for shade in np.unique(shades[shades > 0]).tolist():
         marks.append(Shapes([cells[own] for own in np.flatnonzero(shades == shade)], "accent", 0.55 * shade / _SHADES))
     roomy = size <= _MOST_STATES_WITH_INTERVALS
-    numbers = [f"{mean:.2f}" if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
-    marks.append(Texts(columns, rows - 0.17 * roomy, numbers, size=1.15, room=0.92))
+    numbers = [f"{mean:.{2 * bool(mean)}f}" if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
+    marks.append(Texts(columns, rows - 0.17 * roomy, numbers, size=1.15, room=0.92, whole=True))
     if roomy:
-        ends = zip(rows, growth.low.flat, growth.high.flat, strict=True)
-        intervals = [f"{low:.2f}\N{EN DASH}{high:.2f}" * bool(known[row]) for row, low, high in ends]
-        marks.append(Texts(columns, rows + 0.22, intervals, size=0.85, room=0.95))
+        ends = zip(growth.low.flat, growth.high.flat, strict=True)
+        intervals = [f"{low:.2f}\N{EN DASH}{high:.2f}" * bool(high) for low, high in ends]
+        marks.append(Texts(columns, rows + 0.22, intervals, size=0.85, room=0.95, whole=True))
     places, colours, beside = np.arange(size), [class_colour(code) for code in range(size)], max(0.27 * size, 0.6)
     strips = [box(complex(place, -0.58), 0.97, 0.12) for place in places]
     strips += [box(complex(-0.5 - 0.015 * size, place), 0.018 * size, 0.94) for place in places]
@@ -104,7 +104,7 @@ def brood_sizes_plot(result: Branching) -> Plot:
             brood = f"{children} or more children" if or_more else counted(children, "child", "children")
             labels.append(f"{process.names[state]} → {brood}\n{seen:,.0f} observed, {fitted:,.1f} expected")
     places, (heights, fits) = [place for place, _ in ticks], np.transpose(shares)
-    colours, key = [class_colour(own.parent) for own in parts], state_legend(result)
+    colours = [class_colour(own.parent) for own in parts]
     return Plot(
         [
             Bars(places, heights, colours, thickness=0.85, ids=parts, labels=labels),
@@ -113,7 +113,7 @@ def brood_sizes_plot(result: Branching) -> Plot:
         Axis("Number of children", ticks),
         Axis("Parents (%)"),
         title="Observed (bars) against fitted (diamonds) numbers of children",
-        legend=Legend("Parent", (*key.labels, "fitted"), (*key.colours, "text")),
+        legend=replace(state_legend(result), title="Parent"),
         shape=0.5,
     )
 

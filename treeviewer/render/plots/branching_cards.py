@@ -54,7 +54,7 @@ def dependence_plot(result: Branching) -> Plot:
     """A card for each parent state, on which its children's states stand in a ring."""
     names, choices = result.states.names, result.process.choices
     size = len(names)
-    across = 2 if size in (2, 4) else 3
+    across = 2 if size in (2, 4) else 3 + (size > 9)
     middles, radius = _grid(size, across, 1.0), min(0.06, 0.5 / size)
     cards, discs, colours, links, parts, inks, remarks = [], [], [], [], [], [], []
     for parent, (middle, choice) in enumerate(zip(middles, choices, strict=True)):
@@ -100,11 +100,11 @@ def _dependence_label(names: Sequence[str], part: Dependence) -> str:
 
 def _remark(graph: Graph | None, child_states: int) -> str:
     if child_states < 2:
-        return "one state of child" if child_states else "no children"
+        return "all in one state" if child_states else "no children"
     if graph is None:
-        return "this model has no graph"
+        return "no graph fitted"
     if graph.unsearched:
-        return f"{len(graph.unsearched)} rarest not tested"
+        return f"{len(graph.unsearched)} not tested"
     return "" if graph.arcs or graph.edges else "no link found"
 
 

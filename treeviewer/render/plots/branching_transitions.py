@@ -18,7 +18,7 @@ def transitions_plot(result: Branching) -> Plot:
     names, means = result.states.names, result.mean_matrix
     size = len(names)
     across, up = {2: (1.0, 1.0), 3: (1.3, 0.8), 4: (1.55, 1.05)}.get(size, (1.4, 1.3))
-    centres, radius = across * ring(size).real + 1j * up * ring(size).imag, 0.3 if size < 8 else 0.22
+    centres, radius = across * ring(size).real + 1j * up * ring(size).imag, min(0.3, 2.2 / size)
     strongest = np.argsort(-means, axis=None, kind="stable")[: min(int((means >= _LEAST_MEAN).sum()), _MOST_ARROWS)]
     parts, amounts = [Descent(*divmod(cell, size)) for cell in strongest.tolist()], means.ravel()[strongest]
     ways = [_way(centres, own, radius) for own in parts]
@@ -34,7 +34,7 @@ def transitions_plot(result: Branching) -> Plot:
         Shapes(tags, inks[:tagged], ids=parts[:tagged], labels=labels[:tagged]),
         Shapes(discs, colours, ids=states, labels=[state_label(result, own) for own in states]),
         Texts(centres.real, centres.imag, names, [*map(_ink_on, colours)], room=1.85 * radius),
-        Texts(spots.real, spots.imag, numbers, [*map(_ink_on, inks[:tagged])], size=0.9, room=_TAG[0]),
+        Texts(spots.real, spots.imag, numbers, [*map(_ink_on, inks[:tagged])], size=0.9, room=_TAG[0], whole=True),
     ]
     legend = state_legend(result) if max(map(len, names)) > (10 if size < 8 else 5) else None
     title = "Children of each state that one parent bears, on average"

@@ -106,6 +106,8 @@ class Texts:
     """Which point of the line lies at x: 0 for its start, 0.5 for its middle, 1 for its end."""
     room: float | None = None
     """In the units of x. Longer lines are set smaller, and then cut short."""
+    whole: bool = False
+    """A line that would be cut short is left out, as a number should be."""
 
 
 @dataclass(frozen=True, eq=False)

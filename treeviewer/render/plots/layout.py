@@ -162,7 +162,11 @@ def fitted_lines(mark: Texts, width_of: Callable[[str], float], per_unit: float)
         cuts = (
             f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 80), 1, -1)
         )
-        lines.append(next((own for own in (text, *cuts) if width_of(own) * size <= room * 1.001), ""))
+        lines.append(
+            next(
+                (own for own in ((text,) if mark.whole else (text, *cuts)) if width_of(own) * size <= room * 1.001), ""
+            )
+        )
     return lines, size
 
 

@@ -22,7 +22,8 @@ from treeviewer.ui.widgets import SideBySide, paragraph
 _GUIDES = {
     "Transitions": "An arrow leads from a parent's state to a child's. Its number says how many such children one "
     "parent has on average. The weakest arrows are left out.",
-    "Mean matrix": "The same numbers, all of them: a row for each state of parent, with 95% bootstrap intervals.",
+    "Mean matrix": "All the means, a row for each state of parent. Under each, or under the pointer, is its 95% "
+    "bootstrap interval.",
     "Commonest forks": "The parent is below and its children above, each in the colour of its state.",
     "Dependence": "Which states of children come together under one parent, and which exclude each other. States "
     "can come together just because the parent forks at all, or exclude each other because a fork has two places. "
