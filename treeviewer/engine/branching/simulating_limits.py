@@ -51,7 +51,8 @@ def observed(trees: Sequence[Tree], states: States) -> tuple[list[Outline], "Obs
     """The real trees within the limit of observation, and that limit as a simulation can follow it."""
     parts = [seen_part(*own) for own in zip(trees, states.codes, states.censored, strict=True)]
     outlines, kept = [outline for outline, _ in parts], [own for _, own in parts]
-    return outlines, Observation.of(outlines, _levels(trees, kept, states.censoring), len(states.names))
+    levels, timed = _levels(trees, kept, states.censoring), limit_kind(states.censoring) != "size"
+    return outlines, Observation.of(outlines, levels, len(states.names), timed=timed)
 
 
 def _levels(trees: Sequence[Tree], kept: Sequence[Ints], censoring: Censoring) -> Ints:
@@ -86,8 +87,12 @@ class Observation:
     """(levels, K, 2) Where the steps to draw from start, and how many they are."""
 
     @classmethod
-    def of(cls, outlines: Sequence[Outline], level: Ints, state_count: int) -> Self:
-        """`level` is for the branches of all the trees. A branch without a state (-1) is passed over."""
+    def of(cls, outlines: Sequence[Outline], level: Ints, state_count: int, *, timed: bool) -> Self:
+        """`level` is for the branches of all the trees. A branch without a state (-1) is passed over.
+
+        Where no real parent of some level bore some state, a `timed` level moves on as for the other states. Any other
+        follows the nearest level that did bear it, since a state such as "thick" may rule out some levels.
+        """
         sizes = np.array([len(own.parents) for own in outlines])
         above, code, ended = map(np.concatenate, zip(*outlines, strict=True))
         starts = offsets_of(sizes)
@@ -107,8 +112,13 @@ class Observation:
         steps = level[children][np.lexsort((code[children], level[above][children]))]
         counts = tally(level[above], children)
         firsts = offsets_of(counts.ravel())[:-1].reshape(shape)
-        whole_row = np.stack([firsts[:, :1], counts.sum(axis=1, keepdims=True)], axis=-1)
-        runs = np.where(counts[..., None] > 0, np.stack([firsts, counts], axis=-1), whole_row)
+        runs, unseen = np.stack([firsts, counts], axis=-1), counts[..., None] == 0
+        if timed:
+            runs = np.where(unseen, np.stack([firsts[:, :1], counts.sum(axis=1, keepdims=True)], axis=-1), runs)
+        else:
+            ranks = np.arange(len(counts))
+            distances = np.abs(ranks[:, None] - ranks) + len(ranks) * unseen.transpose(1, 2, 0)
+            runs = runs[distances.argmin(axis=2).T, np.arange(state_count)]
         root_counts = np.add.reduceat(roots.astype(np.int64), starts[:-1])
         return cls(root_counts[root_counts > 0], code[roots], level[roots], chances, steps, runs)
 

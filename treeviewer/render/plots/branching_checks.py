@@ -59,8 +59,8 @@ def _strips(
             ids, size = [Specimen(simulated, own) for own in range(len(x))], 3.5 if len(x) > 15 else 7
             marks += [
                 Bars([y], [high], colour, [low], 0.34, horizontal=True, opacity=0.2),
+                Segments([middle], [y - 0.19], [middle], [y + 0.19], "text", 2),
                 Points(x, y + jitter, colour, size=size, opacity=0.8, ids=ids, labels=labels),
-                Segments([middle], [y - 0.17], [middle], [y + 0.17], "text", 2),
             ]
     rows = [(-0.2, "real"), (0.2, "simulated")] if single else [*enumerate(grown.fit.states.names)]
     return Plot(
@@ -87,8 +87,8 @@ def _held_out_plot(check: BranchingCheck) -> Plot:
     labels = [f"{names[own]}\n{gains[own]:+.3f} for each of {check.held_out.parents[own]:,} parents" for own in order]
     ids = [Specimen(False, own) for own in order]
     return Plot(
-        [Bars(np.arange(len(order)), gains[order], _REAL, ids=ids, labels=labels), Rule(y=0)],
-        Axis("Held-out trees; above 0 beats Poisson counts", ticks=()),
+        [Bars(np.arange(len(order)), gains[order], ids=ids, labels=labels), Rule(y=0)],
+        Axis("Held-out trees; above 0 beats Poisson counts", (), (-0.7, max(len(order), 8) - 0.3)),
         Axis("Gain a parent"),
         title="Log-likelihood of held-out trees, less that under independent Poisson counts",
         shape=0.38,

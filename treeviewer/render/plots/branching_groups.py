@@ -32,7 +32,8 @@ def _difference_plot(result: BranchingComparison, title: str, values: Floats) ->
     image, known = Image(values, label, diverging=True), np.isfinite(values)
     rows, columns = np.nonzero(known)
     stars = np.where(result.marked[known], " *", "")
-    texts = [f"{value:+z.2f}{star}".replace("-", "−") for value, star in zip(values[known], stars, strict=True)]
+    numbers = [f"{value:+z.{3 if abs(value) < 0.01 else 2}f}" if abs(value) > 1e-9 else "0" for value in values[known]]
+    texts = [number.replace("-", "−") + star for number, star in zip(numbers, stars.tolist(), strict=True)]
     marks: list[Mark] = [image, Texts(columns, rows, texts, _INK, room=0.9)]
     if result.marked.any():
         y, x = (own[:, None] for own in np.nonzero(result.marked))
@@ -71,8 +72,8 @@ def _trees_plot(result: BranchingComparison) -> Plot:
             labels = [f"{entry.name}\n{value:.3f}" for entry, value in zip(entries, x, strict=True)]
             heights = y + 0.5 * band * ((np.arange(len(x)) + 0.5) / len(x) - 0.5)
             marks += [
-                Points(x, heights, class_colour(code), size=5, ids=[own.key for own in entries], labels=labels),
                 Segments([mean], [y - band / 2], [mean], [y + band / 2], "text", 2),
+                Points(x, heights, class_colour(code), size=6, ids=[own.key for own in entries], labels=labels),
             ]
     return Plot(
         marks,

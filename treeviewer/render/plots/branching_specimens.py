@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.model.arrays import Ints
+from treeviewer.model.radii import drawn_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
 from treeviewer.render.colouring import Classes
@@ -66,10 +67,8 @@ def gallery_plot(grown: Grown) -> Plot:
 
 def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
     """The real tree on the left and the simulated one on the right, to one scale, on a stand that joins them."""
-    (left, left_codes), (right, right_codes) = (
-        _drawn(grown, Specimen(False, real)),
-        _drawn(grown, Specimen(True, simulated)),
-    )
+    left, left_codes = _drawn(grown, Specimen(False, real))
+    right, right_codes = _drawn(grown, Specimen(True, simulated))
     gap = 0.06 * max(float(np.ptp(own.points, axis=0).max()) for own in (left, right))
     ends = -gap - left.points[:, 0].max(), gap - right.points[:, 0].min()
     drop = gap - min(own.points[:, 1].min() for own in (left, right))
@@ -77,12 +76,12 @@ def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
     parents = [[-1, -1, 0, 1], np.where(left.parents < 0, 2, left.parents + 4)]
     parents.append(np.where(right.parents < 0, 3, right.parents + 4 + len(left)))
     vectors = np.vstack([stand, left.ends - left.starts, right.ends - right.starts])
-    title = f"{left.name} (left) and {right.name} (right)"
-    both = Tree.from_vectors(
-        np.concatenate(parents), vectors, name=title, frame=left.frame, synthetic=True, derived=True
-    )
+    title = f"Right: {right.name}. Left: {left.name}"
+    radii = np.concatenate([np.full(8, gap / 50), drawn_radii(left), drawn_radii(right)])
+    fields = {"radii": radii, "name": title, "frame": left.frame, "synthetic": True, "derived": True}
+    both = Tree.from_vectors(np.concatenate(parents), vectors, **fields)
     codes, states = np.concatenate([[-1] * 4, left_codes, right_codes]), grown.fit.states
-    return Exhibit(both, title, {f"State: {states.title}": Classes(codes, states.names, neutral="no state")})
+    return Exhibit(both, title, {f"State: {states.title}": Classes(codes, states.names, neutral="stand, or no state")})
 
 
 def _drawn(grown: Grown, specimen: Specimen) -> tuple[Tree, Ints]:

@@ -15,6 +15,7 @@ from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.groups.effects import ALPHA
 
 _MOST_SHARES_TOLD = 2
+_VAGUE = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +75,7 @@ class BranchingCheck(CohortResult):
         cut = f" Real trees are counted without the {counted(lost, 'branch', 'branches')} below censored ones."
         alone = " A held-out score takes trees of two people or more." * (len(set(self.cohort.persons)) < 2)
         whole = not any(own.censored.any() for own in self.grown.real)
-        forced = " With nothing censored, the expected size equals the real mean by construction." * whole
+        forced = " With nothing censored, the expected size is near the real mean by construction." * whole
         grown = counted(len(self.simulated), "synthetic tree")
         return f"{self.cohort.account()} {grown} grown.{cut * bool(lost)}{forced}{alone}"
 
@@ -144,12 +145,15 @@ class BranchingCheck(CohortResult):
         aspects = {"size": off[SIZE], "depth": off[DEPTH], "state shares": off[SHARES].any()}
         fails, fits = ([name for name, own in aspects.items() if own == wanted] for wanted in (True, False))
         if not fails:
-            low, high = np.quantile(self.simulated[:, SIZE], [0.05, 0.95])
-            weak = f", but nine in ten of them have anything from {low:,.0f} to {high:,.0f} branches" * int(
-                high > 3 * low
-            )
+            low, middle, high = np.quantile(self.simulated[:, SIZE], [0.05, 0.5, 0.95])
             few = f" With {counted(len(self.real), 'real tree')}, only a gross misfit would show." * self.few
-            return f"Simulated trees do not clearly differ from the real ones in {listed(fits, 'or')}{weak}.{few}"
+            if not (self.few and high > _VAGUE * low):
+                return f"Simulated trees do not clearly differ from the real ones in {listed(fits, 'or')}.{few}"
+            return (
+                f"The model says little about size: nine in ten simulated trees have {low:,.0f} to {high:,.0f} "
+                f"branches (median {middle:,.0f}, real {np.median(self.real[:, SIZE]):,.0f}). Within so wide a range "
+                f"there is no clear misfit in {listed(fits, 'or')}.{few}"
+            )
         shares = sorted(np.flatnonzero(off[SHARES]) + SHARES.start, key=lambda at: -abs(self._gap(at)))
         told = [*np.flatnonzero(off[: SHARES.start]), *shares[:_MOST_SHARES_TOLD]]
         rest = f" No clear misfit in {listed(fits, 'or')}." * bool(fits)

@@ -40,6 +40,10 @@ class Grown:
         own = self.fit.trees[place]
         return self._drawn(self.real[place], name=own.name, synthetic=own.synthetic)
 
+    def nearest_in_size(self, place: int) -> int:
+        """The simulated tree, for a real one."""
+        return int(np.abs(np.log(self.sizes / self.real_sizes[place])).argmin())
+
     @property
     def real_sizes(self) -> Ints:
         return np.array([len(own.parents) for own in self.real])

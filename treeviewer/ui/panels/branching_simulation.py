@@ -44,11 +44,13 @@ class SimulationPage(BranchingPage[Checked]):
             self.options.fields[name].setProperty("specialValueText", "automatic")
         self.keep_button = push_button("Add to list", toolTip="The simulated tree in view, to look at or save.")
         self.again = push_button("Grow again", toolTip="With the next seed.")
-        self.add(SideBySide(self.keep_button, self.again))
+        self.nearest = push_button("Nearest in size", toolTip="Show the simulated tree that is most like it in size.")
+        self.add(SideBySide(self.nearest, self.again, self.keep_button))
         self.plots = {name: self.add_plot() for name in _PLOTS}
         self.pair = (0, 0)
         """The real and the simulated tree in view."""
         self._exhibited: object = None
+        self.nearest.clicked.connect(self._show_nearest)
         self.keep_button.clicked.connect(self._keep)
         self.again.clicked.connect(
             lambda: self.options.choose("growth_seed", (self.options["growth_seed"] + 1) % _MOST_SEED)
@@ -97,6 +99,10 @@ class SimulationPage(BranchingPage[Checked]):
         if self._shown and self.result and (current := self.workspace.current):
             keys = [entry.key for entry in self.result.check.cohort.entries]
             self._show(Specimen(False, keys.index(current.key)) if current.key in keys else None)
+
+    def _show_nearest(self) -> None:
+        if self.result:
+            self._show(Specimen(True, self.result.check.grown.nearest_in_size(self.pair[0])))
 
     def _keep(self) -> None:
         if self.result:

@@ -1,0 +1,34 @@
+"""A researcher grows trees from a fit, keeps one, and asks whether two groups branch alike."""
+
+import treeviewer
+from tests.grown import grove
+from treeviewer.render.plots.branching_specimens import Specimen
+
+
+def test_a_simulated_tree_is_picked_and_kept_and_the_groups_are_compared(start, tmp_path):
+    trees = grove([[0.9, 0.6], [0.3, 0.8]], 5) + grove([[0.9, 0.6], [1.3, 0.8]], 5, seed=1, prefix="u")
+    treeviewer.write_all(trees, tmp_path / "trees", ".vtp")
+    (tmp_path / "trees/subjects.csv").write_text("id,group\n" + "".join(f"{own.name},{own.name[0]}\n" for own in trees))
+    user = start(tmp_path / "trees")
+    tab = user.open_tab("Branching")
+    user.push("Simulation", tab)
+    page = tab.pages["Simulation"]
+    page.options.choose("model", "split")
+    user.wait()
+    assert "held-out trees" in page.sentence.text() and page.parts.save_table.isEnabled()
+
+    grown, plot = page.result.check.grown, page.plots["Trees"]
+    largest = [mark.ids[0] for mark in plot.plot.marks if getattr(mark, "ids", None)][-1]
+    user.click(plot, plot.place_of(largest))
+    user.wait()
+    assert largest == Specimen(True, page.pair[1]) and grown.name(largest.number) in user.stage.exhibit.title
+    user.push("Add to list", page)
+    user.wait()
+    kept = user.study.entries[-1]
+    assert kept.derived and kept.tree.synthetic and len(kept.tree) == grown.sizes[largest.number]
+
+    user.push("Two groups", tab)
+    user.wait()
+    page = tab.pages["Two groups"]
+    assert page.sentence.text().startswith("The mean numbers of children differ between t and u")
+    assert page.result.found.marked[1, 0] and "n = 10" in page.details.text()
