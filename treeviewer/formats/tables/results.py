@@ -10,6 +10,7 @@ _HEADINGS = (
     r"birth( \(.*\))?,persistence( \(.*\))?,mean",
     r"tree,(synthetic,)?pixel 1,",
     r"tree,simulated,synthetic,stopped,",
+    r"parent state,child state,mean of ",
     r"a,b,distance,on map",
     r"branch,parent,generation,length \(.*,end x \(",
     r"branch,parent,name,generation,differs,",
