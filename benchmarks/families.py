@@ -88,8 +88,6 @@ def _measure(title: str, *, regression: bool) -> str:
 
 
 if __name__ == "__main__":
-    print(
-        f"{PARENTS} synthetic parents: runs that chose the true family, and median CPU time; alone, then as a regression"
-    )
+    print(f"{PARENTS} synthetic parents. Runs that chose the true family, and median CPU time: alone, as a regression")
     for name in FAMILIES:
         print(f"{name:36}{_measure(name, regression=False)}   {_measure(name, regression=True)}")

@@ -10,15 +10,18 @@ import numpy as np
 
 from treeviewer.engine.branching.families.log_linear import LogLinear
 from treeviewer.engine.branching.families.log_linear_fits import MOST_MEMBERS, fit_log_linear
+from treeviewer.engine.branching.families.margins import divergence
 from treeviewer.engine.branching.families.observed import Conditional, Fit, Observed, distinct_rows
 from treeviewer.engine.branching.families.shock import fit_common_shock
 from treeviewer.engine.branching.families.urn_fits import poisson_fits, urn_candidates, with_family_of
+from treeviewer.engine.branching.families.urns import Kind, Urn
 from treeviewer.engine.branching.laws import Broods
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 
 Pair = tuple[int, int]
 _MERIT = attrgetter("merit")
+_LEVELS_CHECKED = 12
 _TIE = 1e-3
 """A log-linear law that only equals a named one leaves it the place."""
 
@@ -126,9 +129,23 @@ def _best_complete(observed: Observed, pairs: list[Pair]) -> Fit:
 
     if pairs and (shock := fit_common_shock(poisson.design, poisson.coefficients, to_beat=to_beat())):
         fits.append(shock)
-    if observed.counts.shape[1] <= MOST_MEMBERS:
+    if observed.counts.shape[1] <= MOST_MEMBERS and (pairs or _leaves_room(fits[0].law, observed)):
         table = fit_log_linear(observed, pairs, to_beat=to_beat())
         # A lone count with an unbounded Poisson margin is Poisson, but for its tail.
         if (pairs or table.law.parameter_count > poisson.design.size) and observed.merit(table) > to_beat():
             fits.append(table)
     return max(fits or [poisson.fit()], key=observed.merit)
+
+
+def _leaves_room(law: Conditional, observed: Observed) -> bool:
+    """Whether a log-linear law might fit one count better: not if an unbounded law already has its histogram right."""
+    if observed.most_children == 1:
+        return False
+    if isinstance(law, Urn) and law.kind == Kind.BINOMIAL:
+        return True
+    levels = min(observed.most_children + 1, _LEVELS_CHECKED)
+    settings, places = distinct_rows(observed.given)
+    logs = law.log_probabilities(np.tile(np.arange(levels), len(settings))[:, None], settings.repeat(levels, axis=0))
+    expected = np.bincount(places, observed.weights) @ np.exp(logs).reshape(-1, levels)
+    seen = np.bincount(np.minimum(observed.totals, levels), observed.weights, levels + 1)
+    return divergence(seen, np.append(expected, max(observed.size - expected.sum(), 0))) > observed.price + levels / 4

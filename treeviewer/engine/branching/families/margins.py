@@ -53,11 +53,16 @@ def richer_form(form: Form, seen: Floats, expected: Floats, price: float, *, sha
     """The form that promises the best BIC, from how the fitted margin misses the observed one."""
     if form == Form.FREE or len(seen) < 3:
         return form
-    divergence = float(seen @ np.log((seen + 1e-12) / (expected + 1e-12)))
-    gains = {form: 0.0, Form.FREE: _OPTIMISM * divergence - price * (len(seen) - 2 - form)}
-    if shapes and form == Form.POISSON and len(seen) > 3 and _OPTIMISM * divergence > price:
-        gains[Form.SHAPED] = _OPTIMISM * min(_shape_gain(seen, expected), divergence) - price
+    misfit = divergence(seen, expected)
+    gains = {form: 0.0, Form.FREE: _OPTIMISM * misfit - price * (len(seen) - 2 - form)}
+    if shapes and form == Form.POISSON and len(seen) > 3 and _OPTIMISM * misfit > price:
+        gains[Form.SHAPED] = _OPTIMISM * min(_shape_gain(seen, expected), misfit) - price
     return max(gains, key=gains.__getitem__)
+
+
+def divergence(seen: Floats, expected: Floats) -> float:
+    """The log-likelihood that a histogram would gain from its own shares."""
+    return float(seen @ np.log((seen + 1e-12) / (expected + 1e-12)))
 
 
 def _shape_gain(seen: Floats, expected: Floats) -> float:

@@ -50,5 +50,9 @@ def maximise(objective: Objective, start: Floats, *, to_beat: float = -np.inf) -
                 if not further > reached + _TOLERANCE:
                     break
                 step, reached, slopes = 2 * step, further, further_slopes
+        # What is left after a short step is about the square of its departure from the parabola.
+        settled = promise < 1 and (reached - height - promise / 2) ** 2 < 0.1 * _TOLERANCE * promise
         at, height = at + step, reached
+        if settled:
+            break
     return Peak(at, height)

@@ -53,21 +53,25 @@ def urn_candidates(poisson: Estimate) -> list[Estimate]:
     def best() -> float:
         return max(estimate.merit for estimate in found)
 
-    def add_dispersed(base: Estimate) -> Kind:
-        score = _dispersion(base)[0]
-        if score**2 < _WORTH_TRYING * poisson.design.observed.price:
-            return Kind.POISSON
-        kind = Kind.NEGATIVE_BINOMIAL if score > 0 else Kind.BINOMIAL
-        found.append(with_dispersion(base, kind, to_beat=best()))
-        return kind
+    def add(estimate: Estimate) -> Estimate:
+        found.append(estimate)
+        return estimate
 
-    kind = add_dispersed(poisson)
-    dispersed, inflated_kind = found[-1], Kind.POISSON
-    if _lacks_zeros(poisson):
-        found.append(with_extra_zeros(poisson))
-        inflated_kind = add_dispersed(found[-1])
-    if kind not in (Kind.POISSON, inflated_kind) and _zero_shortfall(dispersed) > 0:
-        found.append(with_extra_zeros(dispersed, to_beat=best()))
+    kind = _kind_wanted(poisson)
+    dispersed = add(with_dispersion(poisson, kind)) if kind else poisson
+    if kind and _zero_shortfall(dispersed) <= 0:
+        return found
+    if kind != Kind.BINOMIAL and _lacks_zeros(poisson):
+        inflated = add(with_extra_zeros(poisson))
+        if inflated.merit > dispersed.merit or not kind:
+            if inflated_kind := _kind_wanted(inflated) or (Kind.BINOMIAL if _ends_abruptly(inflated) else Kind.POISSON):
+                add(with_dispersion(inflated, inflated_kind, to_beat=best()))
+            return found
+    if kind:
+        add(with_extra_zeros(dispersed, to_beat=best()))
+    elif _ends_abruptly(poisson):
+        # A bound and extra zeros can cancel in the variance, as they do for forks in two.
+        add(with_extra_zeros(_resized(poisson, Kind.BINOMIAL, 1), to_beat=best()))
     return found
 
 
@@ -125,6 +129,19 @@ def _dispersion(poisson: Estimate) -> tuple[float, float]:
         )
     excess, scale = float(weights @ ((totals - rates) ** 2 - totals)), float(weights @ rates**2) + 1e-12
     return excess / math.sqrt(2 * scale), excess / scale
+
+
+def _kind_wanted(poisson: Estimate) -> Kind:
+    score = _dispersion(poisson)[0]
+    return Kind(int(np.sign(score)) if score**2 > _WORTH_TRYING * poisson.design.observed.price else 0)
+
+
+def _ends_abruptly(poisson: Estimate) -> bool:
+    """Whether a bound at the largest total would gain enough from the next total alone."""
+    observed, rates = poisson.design.observed, _total_rates(poisson) + 1e-12
+    beyond = observed.most_children + 1
+    expected = observed.weights @ np.exp(beyond * np.log(rates) - rates - math.lgamma(beyond + 1))
+    return bool(expected * (1 - (poisson.extra_zeros or 0.0)) > observed.price / 2)
 
 
 def _zero_shortfall(estimate: Estimate) -> float:

@@ -1,7 +1,7 @@
 """The log-likelihood of the laws in `urns`, with its first two derivatives."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,8 +36,15 @@ class Estimate:
         return self.log_likelihood - self.cost
 
     def fit(self) -> Fit:
-        law = Urn(self.kind, self.design.rates(self.coefficients), self.size, self.extra_zeros)
-        return Fit(law, self.log_likelihood)
+        observed, rates = self.design.observed, self.design.rates(self.coefficients)
+        law = Urn(self.kind, rates, self.size, self.extra_zeros)
+        # A negative binomial loses little by a mean far above every count, but a simulation would run away with it.
+        ceiling = np.log(2 * observed.counts.max(axis=0) + 2)
+        if self.kind == Kind.BINOMIAL or (rates.log_range[1] <= ceiling).all():
+            return Fit(law, self.log_likelihood)
+        lowest, highest = np.minimum(rates.log_range, ceiling)
+        law = replace(law, rates=replace(rates, log_range=(lowest, highest)))
+        return Fit(law, float(observed.weights @ law.log_probabilities(observed.counts, observed.given)))
 
 
 class Likelihood:
