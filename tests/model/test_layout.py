@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from treeviewer.model.errors import InvalidTreeError
-from treeviewer.model.layout import MOST_CROWN_LEVELS, laid_out
+from treeviewer.model.layout import MOST_CROWN_LEVELS, forest_layout, laid_out
 
 
 def crossings(starts, ends):
@@ -60,6 +60,13 @@ def test_lengths_and_diameters_are_used_and_gaps_in_them_filled():
     tree = laid_out([-1, 0, 0, 1, 1], lengths=[8, 4, 2, np.nan, 3], diameters=[np.nan, 6, 2, 3, np.nan])
     assert tree.lengths == pytest.approx([8, 4, 2, 3.5, 3])
     assert tree.branch_means(tree.radii) / tree.radii.max() == pytest.approx(np.array([6, 6, 2, 3, 2]) / 6)
+
+
+def test_each_tree_of_a_forest_is_drawn_as_if_alone():
+    first, second = SHAPES["bushy"], SHAPES["binary"]
+    vectors, _ = forest_layout(np.append(first, np.where(second < 0, -1, second + len(first))), None, None)
+    alone = [tree.ends - tree.starts for tree in map(laid_out, (first, second))]
+    assert vectors == pytest.approx(np.vstack(alone), abs=1e-6)
 
 
 def test_a_very_deep_tree_is_a_fan():

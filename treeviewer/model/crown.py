@@ -19,33 +19,36 @@ _FURTHEST_BACK = np.radians(75)
 
 
 def crown_vectors(parents: Ints, lengths: Floats, depths: Ints, *, to_scale: bool) -> Floats:
-    """(n, 2) From start to end of each limb, a level at a time. The first limb is the only one at the root.
+    """(n, 2) From start to end of each limb, a level at a time. Each root has a crown of its own.
 
     `to_scale` keeps each limb's length wherever its cell has the room.
     """
     loads, reached = sum_below(parents, lengths), sum_above(parents, lengths)
     heights = sum_below(parents, reached, np.maximum) - reached + lengths
     order, lows, highs = _side_by_side(parents, loads, depths)
-    largest = np.zeros(len(parents))
-    np.maximum.at(largest, parents[1:], (highs - lows)[1:])
+    largest, is_root = np.zeros(len(parents)), parents < 0
+    np.maximum.at(largest, parents[~is_root], (highs - lows)[~is_root])
     is_tip = largest == 0
     # A whorl of equals opens in the middle of its cell, and all round; an axis with small laterals presses on.
     parts = np.maximum(_STRETCH * lengths / heights, _FORK_REACH * (1 - largest) ** 1.4)
     parts = np.minimum(parts, np.where(is_tip, _TIP_REACH, _FORK_REACH))
-    parts[0] = min(parts[0], max(_TRUNK, lengths[0] / heights[0] / 2))
+    parts = np.where(is_root, np.minimum(parts, np.maximum(_TRUNK, lengths / heights / 2)), parts)
     spreads = np.pi / 2 + _FURTHEST_BACK * np.maximum(1 - 2 * largest, 0)
     longest = lengths if to_scale else np.where(is_tip, 2 * lengths, np.inf)
 
     turns = np.linspace(0, 2 * np.pi, _CORNERS + 1)[1:-1]
-    radius = heights[0] if to_scale else (lengths * reached).sum() / loads[0]
-    rims = radius * np.stack([-np.sin(turns), 1 - np.cos(turns)], axis=1)[None]
+    radii = heights if to_scale else sum_below(parents, lengths * reached) / loads
+    rims = np.multiply.outer(radii[order[: is_root.sum()]], np.stack([-np.sin(turns), 1 - np.cos(turns)], axis=1))
     vectors, places = np.zeros((len(parents), 2)), np.zeros(len(parents), np.int64)
     for limbs in np.split(order, offsets_of(np.bincount(depths))[1:-1]):
-        if limbs[0]:
+        if not is_root[limbs[0]]:
             rims = _shares(rims[places[parents[limbs]]], lows[limbs], highs[limbs])
         middles = (_areas(rims)[..., None] * (rims[:, 1:] + rims[:, :-1])).sum(axis=1)
         headings = np.arctan2(*middles.T)
-        rims = _within(rims, headings, np.pi / 2)  # a share wider than a half turn is not convex
+        # A share wider than a half turn is not convex.
+        if (wide := _areas(rims[:, [-1, 0]])[:, 0] > 0).any():
+            trimmed = _within(rims[wide], headings[wide], np.pi / 2)
+            rims[wide] = trimmed[:, np.minimum(np.arange(rims.shape[1]), trimmed.shape[1] - 1)]
         edges = _at(rims, _passing(rims, headings, 0)[:, None])[:, 0]
         vectors[limbs] = edges * np.minimum(parts[limbs], longest[limbs] / np.hypot(*edges.T))[:, None]
         forks = ~is_tip[limbs]

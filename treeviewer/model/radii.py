@@ -6,6 +6,9 @@ from treeviewer.model.arrays import Floats
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
 
+NOMINAL_SHARE = 0.012
+"""A trunk's radius, as a share of its tree's extent."""
+
 
 def has_radii(tree: Tree) -> bool:
     return tree.radii is not None and bool(tree.radii.any())
@@ -21,8 +24,5 @@ def drawn_radii(tree: Tree) -> Floats:
     if tree.radii is not None and has_radii(tree):
         return tree.radii
     tips = sum_below(tree.parents, tree.is_tip.astype(float))
-    return (nominal_root_radius(tree) * np.cbrt(tips / tips.max()))[tree.point_branches]
-
-
-def nominal_root_radius(tree: Tree) -> float:
-    return 0.012 * (float(np.ptp(tree.points, axis=0).max()) or 1.0)
+    extent = float(np.ptp(tree.points, axis=0).max()) or 1.0
+    return (NOMINAL_SHARE * extent * np.cbrt(tips / tips.max()))[tree.point_branches]

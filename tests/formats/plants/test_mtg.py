@@ -42,7 +42,7 @@ def paths(tree):
 
 
 SPELLINGS = {
-    "whole names": ["/P1/U1<U2+U5<U6", "/P1/U1<U2+U7", "/P1/U1<U2<U3"],
+    "whole names": ["/P1/U1<U2+U5<U6", "/P1/U1<U2+U7", "/P1/U1<U2", "/P1/U1<U2<U3"],
     "shifted": ["/P1/U1<U2", "|+U5", "||<U6", "|+U7", "|<U3"],
     "carets": ["/P1", "^/U1", "^<U2", "|+U5", "|^<U6", "|+U7", "^<U3"],
     "ranges": ["/P1/U1<<U2", "|+U5<<U6", "|+U7", "^<U3"],

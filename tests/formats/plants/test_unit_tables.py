@@ -18,6 +18,13 @@ def test_each_row_is_a_branch_with_its_columns(saved):
     assert tree.lengths.tolist() == tree.attributes["length_cm"].tolist() == [8, 4, 2]
 
 
+def test_a_spreadsheets_error_is_missing_and_a_stray_word_is_named(saved):
+    rows = "".join(f"{row},{row - 1},{row},{row}\n" for row in range(2, 6))
+    tree = read(saved(f"id,parent,buds,leaves\n1,,#DIV/0!,ca. 3\n{rows}", "a.csv"))
+    np.testing.assert_equal(tree.attributes["buds"], [np.nan, 2, 3, 4, 5])
+    assert tree.repairs == ("Took leaves for text, since line 2 has 'ca. 3' among its numbers.",)
+
+
 @pytest.mark.parametrize(
     "text",
     [

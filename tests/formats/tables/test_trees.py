@@ -156,7 +156,6 @@ def test_nodes_and_edges_in_two_sheets_or_two_files(saved, tmp_path):
         (NODES.replace("3,2,", ",2,"), "line 4 has no id"),
         (NODES.replace("2,1,0,10", "2,3,0,10"), "cycle"),
         (SLICER.replace("0 0 1", "0 0"), "line 3 does not give StartPointPosition as 3 numbers"),
-        ("from,to\na,b\nb,c\n", "no coordinates"),
         ("id,parent,x,y,z\n", "no rows"),
     ],
 )

@@ -6,12 +6,11 @@ import numpy as np
 
 from treeviewer.formats.limits import FormatError
 from treeviewer.formats.names import DIAMETERS, RADII, matching
-from treeviewer.model.arrays import Column, Floats, Ints
+from treeviewer.model.arrays import Column, Ints
 from treeviewer.model.frame import LAID_OUT
-from treeviewer.model.layout import laid_out
-from treeviewer.model.topology import nearest_marked, preorder, renumbered
+from treeviewer.model.layout import forest_layout
+from treeviewer.model.topology import preorder, renumbered, sum_above
 from treeviewer.model.wording import listed
-from treeviewer.tracing.connectivity import grouped
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.repair import MAX_BRANCHES, MAX_TREES
 
@@ -28,22 +27,15 @@ def drawn_graph(parents: Ints, attributes: Mapping[str, Column], length: str, wi
     order = np.arange(len(parents)) if (parents < np.arange(len(parents))).all() else preorder(parents)
     above, attributes = renumbered(parents, order), {name: values[order] for name, values in attributes.items()}
     is_root = above < 0
-    points, radii = np.zeros((len(above) + count, 2)), np.zeros((len(above), 2))
-
-    def sizes(name: str, units: Ints) -> Floats | None:
-        return attributes[name][units].astype(float) if name else None
-
-    for units in grouped(np.cumsum(is_root)[nearest_marked(above, is_root)] - 1):
-        own = np.where(is_root[units], -1, np.searchsorted(units, above[units]))
-        tree = laid_out(own, lengths=sizes(length, units), diameters=sizes(width, units))
-        points[units] = tree.ends
-        radii[units] = 0 if tree.radii is None else tree.radii.reshape(-1, 2)
+    vectors, radii = forest_layout(
+        above, *(attributes[name].astype(float) if name else None for name in (length, width))
+    )
     feet = len(above) + np.cumsum(is_root) - 1
     used = [f"{what} from {name}" for what, name in (("lengths", length), ("widths", width)) if name]
     return RawGraph(
-        points=points,
+        points=np.vstack([sum_above(above, vectors), np.zeros((count, 2))]),
         edges=np.stack([np.where(is_root, feet, above), np.arange(len(above))], axis=1),
-        radii=radii if radii.any() else None,
+        radii=None if radii is None else np.stack([radii, radii], axis=1),
         roots=feet[is_root],
         branches=np.arange(len(above)),
         edge_attributes=attributes,

@@ -25,7 +25,7 @@ class Entity:
     parent: "Entity | None" = None
     """The entity of its own scale that bears it, where the code says so."""
     link: str = ""
-    """< or +; empty at the foot of a plant."""
+    """< or +; empty at the foot of a plant, and / for a further component that is joined to no other."""
     finer: "tuple[Entity, ...]" = ()
     """The last entities of finer scales on the path to it, which bear its first components."""
     values: dict[str, tuple[str, int]] = field(default_factory=dict)
@@ -58,6 +58,7 @@ class _Walk:
         self.scales, self.scene = {"Scene": 0} | scales, Entity("$", None, 0)
         self.entities: list[Entity] = []
         self.named: dict[tuple[Entity, str, str, int | None], Entity] = {}
+        self.divided: set[Entity] = set()
         self.aliases: dict[str, Entity] = {}
         self.open: list[tuple[int, Entity]] = []
         """The columns that a line may go on from, each with its last entity."""
@@ -80,7 +81,8 @@ class _Walk:
                 if "." in sign and is_last:
                     at.values |= values
                 # Laterals of one bearer often share a label, so only a path through an entity refers back to it.
-                may_be_known = not (is_last and own == index) and (is_absolute or sign[0] != "+")
+                is_passed = not (is_last and own == index)
+                may_be_known = (is_passed or sign[0] == "<") if is_absolute else (is_passed and sign[0] != "+")
                 key = at, sign[0], symbol, own
                 at = self.named[key] = (may_be_known and self.named.get(key)) or self._added(*key)
         at.values |= values
@@ -115,13 +117,14 @@ class _Walk:
         path = at.finer
         while at.scale >= scale and at.whole:
             path, at = (at, *path), at.whole
-        new.whole, new.finer = at, path[1:]
-        if path and path[0].scale == scale and (sign != "/" or path[0].whole is not at):
-            new.parent, new.link = path[0], at.link if sign == "/" else sign
-        elif path and path[0].scale == scale:  # a further component, which is joined to no other
-            new.link, new.finer = "/", ()
+        new.whole = at
+        if sign == "/" and at in self.divided:
+            new.link = "/"
+        elif path and path[0].scale == scale:
+            new.parent, new.link, new.finer = path[0], at.link if sign == "/" else sign, path[1:]
         else:
-            new.link, new.finer = at.link, path
+            new.link, new.finer = at.link.strip("/"), path
+        self.divided.add(at)
         self.entities.append(new)
         check_units(len(self.entities))
         return new
@@ -146,7 +149,8 @@ def _turn_descending_axes(entities: list[Entity]) -> None:
         before = latest.get(entity.whole) if entity.link == "/" else entity.parent if entity.link == "<" else None
         axes[entity] = axes.pop(before) if before in axes and before.whole is entity.whole else []
         axes[entity].append(entity)
-        latest[entity.whole] = entity
+        if entity.scale > 1:  # separate plants are no axis
+            latest[entity.whole] = entity
     turned = set[Entity]()
     for axis in axes.values():
         top, foot = axis[0], axis[-1]
@@ -156,5 +160,7 @@ def _turn_descending_axes(entities: list[Entity]) -> None:
                 upper.parent, upper.link = lower, "<"
             turned.update(axis)
     for entity in entities:
-        if entity.whole in turned and entity.parent and entity.parent.whole is not entity.whole:
-            entity.parent = None
+        if entity.whole in turned:  # the path to it came from above, so what it passed does not bear it
+            turned.add(entity)
+            if entity.parent and entity.parent.whole is not entity.whole:
+                entity.parent = None

@@ -67,7 +67,7 @@ def _scale(number: int, entities: list[Entity], coarser: Scale | None) -> Scale:
     # A whole's last component is the end of its axis, or else the last that the code lists apart.
     last, loose = np.full(len(places) + 1, -1), []
     for place, (entity, whole) in enumerate(zip(entities, wholes.tolist(), strict=True)):
-        if entity.parent is None and last[whole] >= 0 and coarser.is_branched:
+        if entity.link == "/" and entity.parent is None and last[whole] >= 0 and coarser.is_branched:
             parents[place] = last[whole]
             loose.append(place)
         if last[whole] < 0 or (parents[place] == last[whole] and (entity.link != "+" or entity.parent is None)):

@@ -18,7 +18,7 @@ _VECTORS = ("position", "start", "end")
 _MOST_COLUMNS_TRIED = 20
 _FEWEST_TELLING_ROWS = 30
 _MEASURES = (
-    "state|type|class|kind|order|rank|depth|level|generation|cycle|year|month|day|date|time|age$|count|^n[bo]|"
+    "state|type|class|kind|order|rank|depth|level|generation|cycle|year|month|day|date|time|age$|count|^nb|^num|"
     "length|diam|width|angle|area|volume|mass|weight|size|lea[fv]|fruit|flower|node|censor"
 )
 

@@ -1,13 +1,16 @@
 """Tables whose rows name their parents and have no place, such as the growth units of a plant."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from treeviewer.formats.plants.drawing import LENGTHS, WIDTHS, drawn_graph, size_among
+from treeviewer.formats.tables.cells import COMMENT_MARK
 from treeviewer.formats.tables.headings import understood
 from treeviewer.formats.tables.measures import Measures, measures_in, text_column
-from treeviewer.formats.tables.numbers import BLANKS
+from treeviewer.formats.tables.numbers import numbers, typed
 from treeviewer.formats.tables.parentage import keys_of, means_no_parent, parents_in_cells, rows_named
 from treeviewer.formats.tables.parts import named_parts
 from treeviewer.formats.tables.roles import Roles
@@ -17,7 +20,8 @@ from treeviewer.model.arrays import Column
 from treeviewer.model.wording import counted
 from treeviewer.tracing.graph import RawGraph
 
-_MISSING = [*(BLANKS - {"none"}), "nat", "<na>", "#n/a"]  # among words, "none" is one of the answers
+# Among words, "none" is one of the answers.
+_MISSING = re.compile(rf"n/?a|na[nt]|null|<na>|(?!{COMMENT_MARK})#.*", re.IGNORECASE)
 
 
 def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
@@ -25,6 +29,9 @@ def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
     ends = ("id", "parent") if roles.has("id", "parent") else ("to", "from")
     links = replace(roles, headings={"id": roles.headings[ends[0]], "parent": roles.headings[ends[1]]})
     rows = measures_in(without_footnotes(sheet, links), links)
+    others = {name: _blanked(own, decimal_comma=sheet.rows.decimal_comma) for name, own in rows.others.items()}
+    rows = replace(rows, others=others)
+    rows = replace(rows, notes=(*rows.notes, *_stray_words(rows)))
     parts = named_parts(sheet, roles, rows)
     if ends[0] == "to" or understood(links.headings["id"]).word.startswith("child"):
         parts = {name: _footed(own) for name, own in parts.items()}
@@ -54,7 +61,7 @@ def _footed(links: Measures) -> Measures:
 
 def _graph(rows: Measures, roles: Roles) -> RawGraph:
     ids, parents = parents_in_cells(rows.names["id"], rows.names["parent"], rows.lines)
-    attributes = {name: _blanked(values) for name, values in rows.others.items()}
+    attributes = dict(rows.others)
     attributes.setdefault("id", text_column(ids.tolist(), "id") if ids.dtype == object else ids)
 
     def size(patterns: tuple[str, ...], *wanted: str) -> str:
@@ -65,5 +72,20 @@ def _graph(rows: Measures, roles: Roles) -> RawGraph:
     return replace(graph, repairs=rows.notes + graph.repairs)
 
 
-def _blanked(values: Column) -> Column:
-    return np.where(np.isin(np.char.lower(values), _MISSING), "", values) if values.dtype.kind == "U" else values
+def _blanked(values: Column, *, decimal_comma: bool) -> Column:
+    """Text without its marks for missing values, or numbers if only those are left."""
+    if values.dtype.kind != "U":
+        return values
+    texts, places = np.unique(values, return_inverse=True)
+    texts[[bool(_MISSING.fullmatch(text)) for text in texts.tolist()]] = ""
+    again = typed(texts, decimal_comma=decimal_comma)
+    return (texts if again.dtype == object else again)[places]
+
+
+def _stray_words(rows: Measures) -> Iterator[str]:
+    for name, values in rows.others.items():
+        if values.dtype.kind == "U":
+            parsed, wordy = numbers(values, decimal_comma=True)
+            if 0 < 4 * wordy.sum() <= np.isfinite(parsed).sum():
+                line, word = rows.lines[wordy][0], str(values[wordy][0])[:30]
+                yield f"Took {name} for text, since line {line} has {word!r} among its numbers."
