@@ -60,6 +60,8 @@ def test_the_plots_and_the_tree_point_at_each_other(user):
     user.click(switch, QPoint(8, switch.height() // 2))
     user.click_name("Secret05")
     assert (user.shown, user.stage.colouring) == (["Secret05"], "Censored branches")
+    corners = user.tree.points.min(axis=0), user.tree.points.max(axis=0)
+    assert user.stage.origins[0] == pytest.approx(np.mean(corners, axis=0))
     assert "(48) is taken as censored" in page.states.text() and "No growth rate" in page.sentence.text()
 
 

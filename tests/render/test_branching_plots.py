@@ -58,6 +58,7 @@ def test_censored_parents_are_not_lit_as_they_are_not_counted():
     assert not Finder(result, 0).branches(Fork(0, (0, 0))).any()
     paint = states_exhibit(result, 0).colourings[CENSORED].paint(result.trees, None)
     assert paint.legend.labels == ("not censored", "censored tip")
+    assert states_exhibit(result, 0).subject.attributes["branching state"].tolist() == STATES
     marked = (paint.colours[0] == rgb(paint.legend.colours[1])).all(axis=1)
     assert set(result.trees[0].point_branches[marked]) == {5, 6, 7, 8, 9}
 

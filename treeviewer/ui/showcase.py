@@ -26,10 +26,15 @@ class Showcase:
     def note(self, stage: Stage | None, frame: object, camera: Camera | None) -> None:
         """How the stage that is about to go was seen."""
         if stage and stage.exhibit:
-            self._frame, self._origin, self._camera = frame, stage.origins[0], camera
+            self._frame, self._origin, self._camera = _ground(frame, stage.exhibit), stage.origins[0], camera
 
-    def origin_in(self, frame: object) -> Floats | None:
-        return self._origin if frame is self._frame else None
+    def origin_in(self, frame: object, exhibit: Exhibit | None) -> Floats | None:
+        return self._origin if exhibit and _ground(frame, exhibit) is self._frame else None
 
     def camera_for(self, stage: Stage | None) -> Camera | None:
         return self._camera if stage and stage.origins[0] is self._origin else None
+
+
+def _ground(frame: object, exhibit: Exhibit) -> object:
+    """Without a common frame, each tree lies in a place of its own."""
+    return exhibit.trees[0].points if frame is None else frame

@@ -89,7 +89,7 @@ class Staging(QObject):
         colouring = self._colouring_for(trees, exhibit)
         cohort, pair = self._cohort, (self._workspace.a, self._workspace.b)
         self._showcase.note(before, self._shown.frame, self._state.camera)
-        origin = self._showcase.origin_in(frame)
+        origin = self._showcase.origin_in(frame, exhibit)
 
         def stages(job: Job) -> Iterator[Stage]:
             if exhibit:

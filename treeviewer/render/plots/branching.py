@@ -46,7 +46,11 @@ def states_exhibit(result: Branching, place: int) -> Exhibit:
         f"State: {states.title}": Classes(states.codes[place], states.names, neutral="no state"),
         CENSORED: Classes(ways, labels, (NEUTRAL, class_colour(6), class_colour(4))[: len(labels)]),
     }
-    return Exhibit(tree, tree.name, shadings)
+    saved = {
+        "branching state": np.array([*states.names, ""])[states.codes[place]],
+        "branching censored": states.censored[place].astype(int),
+    }
+    return Exhibit(replace(tree, attributes={**tree.attributes, **saved}), tree.name, shadings, unlisted=saved)
 
 
 def matrix_plot(result: Branching) -> Plot:
@@ -124,7 +128,9 @@ def fit_plot(result: Branching) -> Plot:
     fitted, observed = np.log10(1 + np.array([(own.expected, own.observed) for own in motifs])).T
     top = 1.06 * float(max(fitted.max(), observed.max()))
     numbers = [0, *(step * 10**power for power in range(10) for step in ((1, 3) if top < 2 else (1,)))]
-    ticks = [(float(np.log10(1 + number)), f"{number:,}") for number in numbers]
+    ticks = [
+        (float(np.log10(1 + number)), f"{number // 1000:,}k" if number > 999 else f"{number}") for number in numbers
+    ]
     points = Points(
         fitted,
         observed,
@@ -134,7 +140,7 @@ def fit_plot(result: Branching) -> Plot:
     )
     return Plot(
         [Line([0, top], [0, top], "muted", 1, dashed=True), points],
-        Axis("Parents expected by the model", [own for own in ticks if own[0] <= top], (-0.04 * top, 1.08 * top)),
+        Axis("Parents expected by the model", [own for own in ticks if own[0] <= top], (-0.04 * top, 1.06 * top)),
         Axis("Parents observed", ticks, (-0.04 * top, top)),
         title=f"Observed against fitted counts of {counted(len(motifs), 'kind')} of fork",
         legend=replace(state_legend(result), title="Parent"),
