@@ -28,7 +28,7 @@ def fit_log_linear(observed: Observed, edges: Sequence[tuple[int, int]], *, to_b
         ]
         if richer == forms:
             return best
-        fit, expected = table.fit(richer, to_beat=to_beat if Form.SHAPED not in richer else -np.inf)
+        fit, expected = table.fit(richer, to_beat=to_beat if {*richer} <= {Form.POISSON, Form.FREE} else -np.inf)
         best, forms = max(best, fit, key=observed.merit), richer
 
 

@@ -29,10 +29,9 @@ def maximise(objective: Objective, start: Floats, *, to_beat: float = -np.inf) -
     height, slopes = objective(at)
     for count in range(_MOST_STEPS if len(at) else 0):
         gradient, information = slopes()
-        curvatures, axes = np.linalg.eigh(information)
-        step = axes @ (gradient @ axes / (np.abs(curvatures) + 1e-9 + 1e-13 * abs(curvatures[-1])))
+        step, concave = _step(gradient, information)
         promise = float(step @ gradient)
-        hopeless = count > (0 if curvatures[0] > 0 else 3) and height + 3 * promise + 0.5 < to_beat
+        hopeless = count > (0 if concave else 3) and height + 3 * promise + 0.5 < to_beat
         if promise < _TOLERANCE or hopeless:
             break
         step *= min(1.0, _LONGEST_STEP / np.abs(step).max())
@@ -56,3 +55,14 @@ def maximise(objective: Objective, start: Floats, *, to_beat: float = -np.inf) -
         if settled:
             break
     return Peak(at, height)
+
+
+def _step(gradient: Floats, information: Floats) -> tuple[Floats, bool]:
+    """Newton's step, turned uphill where the likelihood curves upwards; and whether it is concave."""
+    information.flat[:: len(gradient) + 1] += 1e-9 + 1e-13 * abs(information.trace())
+    try:
+        np.linalg.cholesky(information)
+        return np.linalg.solve(information, gradient), True
+    except np.linalg.LinAlgError:
+        curvatures, axes = np.linalg.eigh(information)
+        return axes @ (gradient @ axes / (np.abs(curvatures) + 1e-9)), False

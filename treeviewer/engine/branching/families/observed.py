@@ -96,9 +96,19 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     return rows[first], places
 
 
+def row_sums(values: Floats) -> Floats:
+    """numpy's own sum is slow along a short axis."""
+    return values[:, 0] if values.shape[1] == 1 else np.dot(values, _ones(values.shape[1]))
+
+
+@cache
+def _ones(length: int) -> Floats:
+    return np.ones(length)
+
+
 def normalised(log_weights: Floats) -> tuple[Floats, Floats]:
     """Each row as probabilities, and the logarithm of what it summed to."""
-    top = log_weights.max(axis=1, keepdims=True)
-    weights = np.exp(log_weights - top)
-    sums = weights.sum(axis=1, keepdims=True)
-    return weights / sums, (top + np.log(sums))[:, 0]
+    top = log_weights.max(axis=1)
+    weights = np.exp(log_weights - top[:, None])
+    sums = row_sums(weights)
+    return weights / sums[:, None], top + np.log(sums)

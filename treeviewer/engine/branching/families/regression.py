@@ -52,7 +52,7 @@ class Design:
         self.targets = np.concatenate([np.arange(self._width), children])
         """(p,) The count on which each coefficient acts."""
         self.size = len(self.targets)
-        self._columns = np.ones((rows, self.size))
+        self._columns = np.ones((rows, self.size), order="F")
         self._columns[:, self._width :] = (predictors if self._additive else predictors - self._centres)[
             :, self._parents
         ]
@@ -75,21 +75,25 @@ class Design:
         return np.asarray(coefficients + shifts)
 
     def log_rates(self, coefficients: Floats) -> Floats:
-        linear = self._columns @ (self._natural(coefficients)[:, None] * self._spread)
+        linear = np.dot(self._columns, self._natural(coefficients)[:, None] * self._spread)
         return np.asarray(np.log(linear) if self._additive else np.minimum(linear, _HIGHEST_LOG_RATE))
+
+    def by_coefficient(self, values: Floats | Ints) -> Floats | Ints:
+        """(m, d) made ready to multiply (m, p)."""
+        return values if self._width == 1 else np.dot(self._spread, values.T).T
 
     def jacobian(self, coefficients: Floats, rates: Floats) -> Floats:
         """(m, p) The slope in each coefficient of its own count's log rate."""
         if self._additive:
-            return np.asarray(self._columns * self._natural(coefficients) / rates[:, self.targets])
+            return np.asarray(self._columns * self._natural(coefficients) / self.by_coefficient(rates))
         return self._columns
 
     def poisson_slopes(
         self, jacobian: Floats, counts: Floats | Ints, means: Floats, weights: Floats
     ) -> tuple[Floats, Floats]:
         """Each row's score and the summed information, if these were independent Poisson counts with these means."""
-        scores = jacobian * (counts - means)[:, self.targets]
-        spread = jacobian * (counts if self._additive else means)[:, self.targets]
+        scores = jacobian * self.by_coefficient(counts - means)
+        spread = jacobian * self.by_coefficient(counts if self._additive else means)
         information = (spread.T * weights) @ jacobian * self._same_target
         return scores, information - np.diag(weights @ scores) if self._additive else information
 

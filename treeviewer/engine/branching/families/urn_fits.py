@@ -10,7 +10,6 @@ from treeviewer.engine.branching.families.observed import Observed
 from treeviewer.engine.branching.families.regression import Design, Link
 from treeviewer.engine.branching.families.urn_likelihood import WIDEST_LOGIT, Estimate, Likelihood
 from treeviewer.engine.branching.families.urns import Kind, inflate, total_terms
-from treeviewer.model.arrays import Floats
 
 _WORTH_TRYING = 0.4
 """The least score statistic, in prices. BIC asks 2 of the likelihood ratio, which is seldom over 4 times the score."""
@@ -109,19 +108,15 @@ def _resized(base: Estimate, kind: Kind, size: float) -> Estimate:
     design, coefficients = base.design, base.coefficients
     if kind == Kind.BINOMIAL:
         size = max(size, design.observed.most_children)
-        rates = _total_rates(base)
+        rates = base.total_rates
         mean = float(design.observed.weights @ (rates / (1 + rates / base.size))) / design.observed.size
         coefficients = design.scaled(coefficients, max(1 - mean / base.size, 1e-3) / max(1 - mean / size, 1e-3))
     return replace(base, coefficients=coefficients, kind=kind, size=size)
 
 
-def _total_rates(estimate: Estimate) -> Floats:
-    return np.asarray(np.exp(estimate.design.log_rates(estimate.coefficients)).sum(axis=1))
-
-
 def _dispersion(poisson: Estimate) -> tuple[float, float]:
     """The score statistic for a in variance = mean + a mean², and a's moment estimate."""
-    observed, rates = poisson.design.observed, _total_rates(poisson)
+    observed, rates = poisson.design.observed, poisson.total_rates
     weights, totals = observed.weights, observed.totals
     if poisson.extra_zeros:
         weights = weights * np.exp(
@@ -138,17 +133,17 @@ def _kind_wanted(poisson: Estimate) -> Kind:
 
 def _ends_abruptly(poisson: Estimate) -> bool:
     """Whether a bound at the largest total would gain enough from the next total alone."""
-    observed, rates = poisson.design.observed, _total_rates(poisson) + 1e-12
+    observed, rates = poisson.design.observed, poisson.total_rates + 1e-12
     beyond = observed.most_children + 1
     expected = observed.weights @ np.exp(beyond * np.log(rates) - rates - math.lgamma(beyond + 1))
-    return bool(expected * (1 - (poisson.extra_zeros or 0.0)) > observed.price / 2)
+    return bool(expected * (1 - (poisson.extra_zeros or 0.0)) > observed.price / 4)
 
 
 def _zero_shortfall(estimate: Estimate) -> float:
     """The slope of the mean log-likelihood in the share of extra zeros, where there are none."""
     observed = estimate.design.observed
     empty = observed.totals == 0
-    logs = total_terms(estimate.kind, estimate.size, observed.totals[empty], _total_rates(estimate)[empty])
+    logs = total_terms(estimate.kind, estimate.size, observed.totals[empty], estimate.total_rates[empty])
     return float(observed.weights[empty] @ np.exp(np.minimum(-logs, WIDEST_LOGIT))) / observed.size - 1 - 1e-6
 
 
@@ -157,7 +152,7 @@ def _lacks_zeros(poisson: Estimate) -> bool:
     observed, shortfall = poisson.design.observed, _zero_shortfall(poisson)
     if shortfall <= 0:
         return False
-    weights, rates = observed.weights, np.minimum(_total_rates(poisson), WIDEST_LOGIT)
+    weights, rates = observed.weights, np.minimum(poisson.total_rates, WIDEST_LOGIT)
     chances, bar = np.exp(-rates), _WORTH_TRYING * observed.price
     if (shortfall * observed.size) ** 2 > bar * (weights @ (np.expm1(rates) - rates)):
         return True

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from treeviewer.engine.branching.families.newton import Slopes
-from treeviewer.engine.branching.families.observed import Fit
+from treeviewer.engine.branching.families.observed import Fit, row_sums
 from treeviewer.engine.branching.families.regression import Design
 from treeviewer.engine.branching.families.urns import Kind, Urn, inflate, sums_below, total_terms
 from treeviewer.model.arrays import Floats
@@ -34,6 +35,10 @@ class Estimate:
     @property
     def merit(self) -> float:
         return self.log_likelihood - self.cost
+
+    @cached_property
+    def total_rates(self) -> Floats:
+        return row_sums(np.exp(self.design.log_rates(self.coefficients)))
 
     def fit(self) -> Fit:
         observed, rates = self.design.observed, self.design.rates(self.coefficients)
@@ -73,8 +78,8 @@ class Likelihood:
         observed, (size, extra_zeros) = design.observed, self.extras(at)
         log_rates = design.log_rates(at)
         rates = np.exp(log_rates)
-        total_rates = rates.sum(axis=1)
-        plain = (observed.counts * log_rates).sum(axis=1) - observed.log_factorials
+        total_rates = row_sums(rates)
+        plain = row_sums(observed.counts * log_rates) - observed.log_factorials
         plain += total_terms(kind, size, observed.totals, total_rates)
         logs = plain if extra_zeros is None else inflate(plain, observed.totals, extra_zeros)
 
@@ -104,24 +109,26 @@ class Likelihood:
         """Each row's score and the summed information, without extra zeros but with room for them."""
         design, kind = self._estimate.design, self._estimate.kind
         totals, last, width = design.observed.totals, design.size, len(self.start)
-        scores, information = np.empty((len(rates), width)), np.zeros((width, width))
-        expected = rates
-        if kind != Kind.POISSON:
+        if kind == Kind.POISSON:
+            scores, information = design.poisson_slopes(jacobian, design.observed.counts, rates, weights)
+        else:
             power = size + totals if kind == Kind.NEGATIVE_BINOMIAL else np.full(len(totals), size)
             shares = rates / (size + total_rates)[:, None]
-            expected = shares * power[:, None]
-            pulls = jacobian * shares[:, design.targets]
-            information[:last, :last] = (pulls.T * (-weights * power)) @ pulls
-        scores[:, :last], separate = design.poisson_slopes(jacobian, design.observed.counts, expected, weights)
-        information[:last, :last] += separate
+            pulls, expected = jacobian * design.by_coefficient(shares), shares * power[:, None]
+            scores, information = design.poisson_slopes(jacobian, design.observed.counts, expected, weights)
+            information -= (pulls.T * (weights * power)) @ pulls
+        if width > last:
+            narrow = scores, information
+            scores, information = np.empty((len(rates), width)), np.zeros((width, width))
+            scores[:, :last], information[:last, :last] = narrow
         if self._free_size:
             steps = np.arange(totals.max()) * float(kind)
             steps /= size + steps
             share, log_term = total_rates / (size + total_rates), size * np.log1p(total_rates / size)
             drift = size - power * (1 - share)
-            scores[:, last] = power * share - log_term - sums_below(steps, totals)
+            scores[:, last] = power * share - log_term - sums_below(steps)[totals]
             information[last, :last] = information[:last, last] = (weights * drift) @ pulls
             information[last, last] = weights @ (
-                log_term - share * (size + drift) - sums_below(steps * (1 - steps), totals)
+                log_term - share * (size + drift) - sums_below(steps * (1 - steps))[totals]
             )
         return scores, information

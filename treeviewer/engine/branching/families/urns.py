@@ -9,6 +9,7 @@ which tends to independent Poisson counts as a tends to 0. A binomial's odds are
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,16 +83,21 @@ def total_terms(kind: Kind, size: float, totals: Ints, total_rates: Floats) -> F
     """The terms of log p that depend on the counts only through their total."""
     if kind == Kind.POISSON:
         return -total_rates
-    steps = np.arange(totals.max(initial=0)) * float(kind) / size
-    factors = np.log1p(steps, out=np.full(len(steps), -np.inf), where=steps > -1)
+    factors = _log_factors(kind, size, int(totals.max(initial=0)))[totals]
     power = size + totals if kind == Kind.NEGATIVE_BINOMIAL else size
-    return np.asarray(sums_below(factors, totals) - power * np.log1p(total_rates / size))
+    return np.asarray(factors - power * np.log1p(total_rates / size))
 
 
-def sums_below(terms: Floats, totals: Ints) -> Floats:
+@lru_cache(maxsize=8)
+def _log_factors(kind: Kind, size: float, most: int) -> Floats:
+    steps = np.arange(most) * (float(kind) / size)
+    return sums_below(np.log1p(steps, out=np.full(most, -np.inf), where=steps > -1 + 1e-12))
+
+
+def sums_below(terms: Floats) -> Floats:
     sums = np.zeros(len(terms) + 1)
     terms.cumsum(out=sums[1:])
-    return sums[totals]
+    return sums
 
 
 def inflate(logs: Floats, totals: Ints, extra_zeros: float) -> Floats:
