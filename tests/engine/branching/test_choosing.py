@@ -73,7 +73,7 @@ def test_no_law_rules_out_a_brood_that_was_not_seen(compared):
 
 
 @pytest.mark.parametrize(
-    "generator", [planted.v_poisson, planted.v_binomial, planted.cycle_flat, planted.mixed_poisson, planted.independent]
+    "generator", [planted.v_poisson, planted.v_additive, planted.cycle_flat, planted.mixed_poisson, planted.independent]
 )
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_planted_graph_is_found(generator, seed):

@@ -83,8 +83,8 @@ def graphical_laws(broods: Broods, kinds: tuple[str, ...], progress: Progress) -
 
     for kind, graph in best_graphs(len(searched), score, kinds):
         components = [fitted(part) for part in graph.parts or ()]
-        shown = Graph(*_links(with_sure_arcs(graph, score), searched, components), unsearched)
-        laws[kind] = GraphicalLaw(counts.shape[1], (*apart, *components), shown)
+        arcs, edges = _links(with_sure_arcs(graph, score), searched, components)
+        laws[kind] = GraphicalLaw(counts.shape[1], (*apart, *components), Graph(arcs, edges, unsearched))
     return laws
 
 

@@ -14,7 +14,7 @@ class Link(NamedTuple):
 @dataclass(frozen=True)
 class Graph:
     arcs: tuple[Link, ...] = ()
-    """Only the links that have this direction in every graph with the same independences."""
+    """Only the links whose direction the data can tell."""
     edges: tuple[Link, ...] = ()
     unsearched: tuple[int, ...] = ()
     """The rarest states, if there were too many. They are taken to be independent, without a test."""
