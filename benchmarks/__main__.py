@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
-FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window")
+FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window", "plants")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
 for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from treeviewer.model.edits.roots import set_root, set_root_near
     from treeviewer.model.errors import FileError, TreeviewerError
     from treeviewer.model.frame import Frame
+    from treeviewer.model.layout import laid_out
     from treeviewer.model.progress import Cancelled
     from treeviewer.model.repairs import Repair
     from treeviewer.model.subjects import SubjectTable
@@ -98,6 +99,7 @@ _HOMES = {
     "engine.statistics.preparation": ("prepare",),
     "engine.statistics.variation": ("principal_geodesics", "regress"),
     "engine.synthetic.cohort": ("demo_subjects",),
+    "model.layout": ("laid_out",),
     "formats.files": ("read", "read_all", "write"),
     "model.diagram": ("Diagram",),
     "model.edits.frames": ("calibrate", "mirror", "rename", "swap_space"),
@@ -145,8 +147,8 @@ __all__ = [
     "attach", "barcode", "barcodes", "birkhoff_shortening", "branching_of", "calibrate", "centre_of", "centroid",
     "check", "check_branching", "circumcentre", "cluster", "clusters_of", "compare_branching", "compare_groups",
     "cut_link", "delete_branch", "demo_subjects", "distance", "distances", "distances_to", "embed", "fit_process",
-    "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "loops", "loops_of", "map_of",
-    "match", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of",
+    "geodesic", "grid_for", "group_means", "group_morph", "images_of", "keep_subtree", "laid_out", "loops", "loops_of",
+    "map_of", "match", "mean", "median", "medoid", "mirror", "modes_of", "open_study", "outliers", "outliers_of",
     "persistence_image", "prepare", "principal_geodesics", "prune", "pseudonymised", "read", "read_all",
     "read_subjects", "regress", "rename", "save_plot", "save_study", "segment", "set_root", "set_root_near", "simplify",
     "simulate_trees", "swap_space", "trace", "trend_of", "typical_tree", "weighted_midpoints", "write", "write_all",
