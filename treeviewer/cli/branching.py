@@ -74,6 +74,8 @@ def branching(
     from treeviewer.study.branching import branching_of
 
     further = Further.taken_from(options, paths)
+    if options["by"] and not (options["group"] or further.compare or further.between):
+        raise click.UsageError("--by names the column for --group or --compare; give one of those too.")
     targets = [target for target in (output, models, motifs, figure) if target]
     if Path("-") in targets:
         raise click.UsageError("--json prints the result; tables and figures need a file's name.")

@@ -46,7 +46,7 @@ def test_a_column_in_any_case_gives_its_values_in_order():
 def test_given_cuts_and_two_values_crossed():
     assert named(assign_states([vessel()], "calibre:2,5"))[:6] == ["thick"] * 3 + ["medium"] * 2 + ["thin"]
     states = assign_states([vessel()], "diameter:4 + length:3")
-    assert named(states)[1:4] == ["thick, short", "thick, long", "thin, long"]
+    assert named(states)[1:4] == ["thick/short", "thick/long", "thin/long"]
     assert named(assign_states([vessel()], "order:2,3"))[:5] == ["3", "2", "2", "2", "1"]
 
 

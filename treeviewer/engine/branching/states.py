@@ -78,7 +78,7 @@ def assign_states(
     if len(parts) > 2:
         raise TreeviewerError(f"States are made from one or two values, not {len(parts):,}.")
     classes = tuple(classes_of(part, trees, censored, 3 if len(parts) == 1 else 2) for part in parts)
-    names = tuple(", ".join(own) for own in product(*(own.names for own in classes)))
+    names = tuple("/".join(own) for own in product(*(own.names for own in classes)))
     if len(classes) > 1 and len(names) > MOST_STATES:
         raise TreeviewerError(f"That makes {len(names)} states, and {MOST_STATES} is the most; ask for fewer classes.")
     codes = tuple(_crossed(classes, tree) for tree in trees)

@@ -11,7 +11,7 @@ from treeviewer.engine.branching.states_values import Source, as_text, find_sour
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.tree import Tree
-from treeviewer.model.wording import counted, listed, natural_key
+from treeviewer.model.wording import listed, natural_key
 
 MOST_STATES = 12
 _FEW_MISSING = 0.01
@@ -72,9 +72,7 @@ def classes_of(text: str, trees: Sequence[Tree], censored: Sequence[Flags], coun
     if np.mean(~known) <= _FEW_MISSING:
         return classes
     name = _unused("missing", classes.names)
-    description = (
-        f"{classes.description}; {name} stands for {counted(int((~known).sum()), 'branch', 'branches')} without one"
-    )
+    description = f"{classes.description} (and {name}, for the branches without a value)"
     return replace(classes, names=(*classes.names, name), description=description, missing=len(classes.names))
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from treeviewer.engine.branching.growth import FEWEST_PERSONS, RESAMPLES, Growth
 from treeviewer.engine.branching.process import Process
-from treeviewer.model.wording import counted, listed, shortened
+from treeviewer.model.wording import counted, listed
 
+_ENOUGH_PARENTS = 50
 _LAWS = {
     "auto": "a free (saturated) law, a free total with a multinomial split, and graphical models of the counts "
     "(undirected, directed and mixed acyclic, found by greedy search)",
@@ -22,10 +23,10 @@ def means_sentence(process: Process) -> str:
     totals = process.mean_matrix.sum(axis=1)
     if len(totals) == 1:
         return f"All branches are in one state, and have {totals[0]:.2f} children on average."
-    common = np.flatnonzero(process.parents >= 0.05 * process.parents.max())
+    common = np.flatnonzero(process.parents >= min(_ENOUGH_PARENTS, process.parents.max() / 10))
     order = common[np.argsort(-totals[common], kind="stable")]
-    first = f"On average, {_branch(process, order[0])} has {_brood(process, order[0], ' children')}"
-    return first + (f", and {_branch(process, order[-1])} has {_brood(process, order[-1])}." if len(order) > 1 else ".")
+    clauses = [f"{_branch(process, own)} has {_brood(process, own)}" for own in dict.fromkeys(order[[0, -1]])]
+    return f"On average, {', and '.join(clauses)}."
 
 
 def growth_sentence(growth: Growth) -> str:
@@ -96,11 +97,12 @@ def _branch(process: Process, state: int) -> str:
     return f"a {name} branch" if adjective else f"a branch with {states.title} {name}"
 
 
-def _brood(process: Process, state: int, noun: str = "") -> str:
+def _brood(process: Process, state: int) -> str:
     means = process.mean_matrix[state]
     parts = [
         f"{means[child]:.2f} {_named(process.names[child])}"
         for child in np.argsort(-means, kind="stable")
         if means[child] >= 0.005
     ]
-    return f"{means.sum():.2f}{noun}" + f" ({shortened(parts, 4)})" * bool(parts and noun)
+    shown = parts if len(parts) <= 3 else [*parts[:2], "others"]
+    return f"{means.sum():.2f} children" + f" ({listed(shown)})" * bool(parts)
