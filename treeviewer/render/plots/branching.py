@@ -95,7 +95,8 @@ def matrix_plot(result: Branching) -> Plot:
 def brood_sizes_plot(result: Branching) -> Plot:
     """A run of bars for each parent state. The last of a run holds all larger broods."""
     process, states = result.process, np.flatnonzero(result.process.parents).tolist()
-    parts, ticks, shares, labels = [], [], [], []
+    ticks: list[tuple[float, str]] = []
+    parts, shares, labels = [], [], []
     for run, state in enumerate(states):
         observed, expected = frequencies_of(process, state)
         last = min(max(MOST_BARS // len(states) - 1, 2), len(observed) - 2)

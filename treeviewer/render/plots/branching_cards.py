@@ -27,7 +27,8 @@ _RELATIONS = {"together": "text", "excluding": "highlight"}
 def motifs_plot(result: Branching) -> Plot:
     motifs = result.motifs[:_MOST_MOTIFS]
     centres = _grid(len(motifs), _MOTIFS_IN_A_ROW, 1.2)
-    limbs, colours = [], []
+    limbs: list[Floats] = []
+    colours: list[str] = []
     for motif, centre in zip(motifs, centres, strict=True):
         children = np.repeat(np.arange(len(motif.counts)), _drawn_counts(motif.counts)).tolist()
         reach, fork = min(0.45 * (len(children) - 1), 1.25), centre + 0.12j
@@ -56,7 +57,8 @@ def dependence_plot(result: Branching) -> Plot:
     size = len(names)
     across = 2 if size in (2, 4) else 3 + (size > 9)
     middles, radius = _grid(size, across, 1.0), min(0.06, 0.5 / size)
-    cards, discs, colours, links, parts, inks, remarks = [], [], [], [], [], [], []
+    colours: list[str] = []
+    cards, discs, links, parts, inks, remarks = [], [], [], [], [], []
     for parent, (middle, choice) in enumerate(zip(middles, choices, strict=True)):
         graph, centres = choice.graph if choice else None, middle - 0.01j + 0.26 * ring(size)
         arcs, edges = (graph.arcs, graph.edges) if graph else ((), ())

@@ -24,17 +24,18 @@ def transitions_plot(result: Branching) -> Plot:
     ways = [_way(centres, own, radius) for own in parts]
     widths = 0.012 + 0.06 * amounts / (means.max() or 1)
     arrows = [stroke(way, width, 0.09 + width) for way, width in zip(ways, widths.tolist(), strict=True)]
-    spots = _tag_places(ways)
-    tagged, states = len(spots), [State(code) for code in range(size)]
+    tagged, states = _tag_places(ways), [State(code) for code in range(size)]
+    spots = np.array([*tagged.values()], complex)
     discs, tags = [disc(centre, radius) for centre in centres], [box(spot, *_TAG) for spot in spots]
     colours, inks = [class_colour(code) for code in range(size)], [class_colour(own.parent) for own in parts]
-    labels, numbers = [descent_label(result, own) for own in parts], [f"{mean:.2f}" for mean in amounts[:tagged]]
+    labels, numbers = [descent_label(result, own) for own in parts], [f"{mean:.2f}" for mean in amounts[[*tagged]]]
+    fills = [inks[own] for own in tagged]
     marks: list[Mark] = [
         Shapes(arrows, inks, 0.8, ids=parts, labels=labels),
-        Shapes(tags, inks[:tagged], ids=parts[:tagged], labels=labels[:tagged]),
+        Shapes(tags, fills, ids=[parts[own] for own in tagged], labels=[labels[own] for own in tagged]),
         Shapes(discs, colours, ids=states, labels=[state_label(result, own) for own in states]),
         Texts(centres.real, centres.imag, names, [*map(_ink_on, colours)], room=1.85 * radius),
-        Texts(spots.real, spots.imag, numbers, [*map(_ink_on, inks[:tagged])], size=0.9, room=_TAG[0], whole=True),
+        Texts(spots.real, spots.imag, numbers, [*map(_ink_on, fills)], size=0.9, room=_TAG[0], whole=True),
     ]
     legend = state_legend(result) if max(map(len, names)) > (10 if size < 8 else 5) else None
     title = "Children of each state that one parent bears, on average"
@@ -50,14 +51,15 @@ def _way(centres: Places, part: Descent, radius: float) -> Places:
     return loop(start, np.sign(start.real) if sideways else start or 1, radius)
 
 
-def _tag_places(ways: list[Places]) -> Places:
-    """Each on its own arrow, near the middle, off the other tags and as far as may be off the other arrows."""
-    spots = np.zeros(0, complex)
+def _tag_places(ways: list[Places]) -> dict[int, complex]:
+    """By arrow: on it, near its middle, and as far as may be off the others. No tag covers a stronger arrow's."""
+    spots: dict[int, complex] = {}
     for place, way in enumerate(ways[:_MOST_TAGS]):
         options = way[len(way) // 6 : -len(way) // 4]
-        others = np.concatenate([np.zeros(0), *ways[:place], *ways[place + 1 :]])
-        costs = 100 * _covered(options, spots, 1.05) + _covered(options, others, 0.6)
-        spots = np.append(spots, options[np.argmin(costs + abs(options - way[len(way) // 2]))])
+        options = options[_covered(options, np.array([*spots.values()], complex), 1.05) == 0]
+        others = np.array([*ways[:place], *ways[place + 1 :]], complex).ravel()
+        if len(options):
+            spots[place] = options[np.argmin(abs(options - way[len(way) // 2]) + _covered(options, others, 0.6))]
     return spots
 
 

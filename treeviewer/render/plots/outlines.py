@@ -7,7 +7,7 @@ from treeviewer.model.arrays import Floats
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Mark, Plot
 
-Places = NDArray[np.complex128]
+Places = NDArray[np.complexfloating]
 _STEPS = 28
 
 
