@@ -84,7 +84,7 @@ def _lines(result: "Zones") -> list[str]:
 
     types, trees = [["Type", "branches", "states"]], [["Tree", "zones", "patchiness", "by chance", "p"]]
     for kind, counts in enumerate(result.found.type_counts, 1):
-        types.append([str(kind), f"{counts.sum():,}", mix_in_words(counts, result.states.names, 5)])
+        types.append([str(kind), f"{counts.sum():,}", mix_in_words(counts, result.states.names)])
     for name, own in zip(result.cohort.names, result.found.trees, strict=True):
         chance = [f"{own.chance.mean():.3f}", f"{own.p:.2g}"] if len(own.chance) else ["", ""]
         trees.append([name, f"{len(own.firsts):,}", f"{own.patchiness:.3f}", *chance])

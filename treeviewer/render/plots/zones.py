@@ -111,7 +111,7 @@ def _mixes(result: Zones, rows: dict[Part, str], counts: Ints, types: Ints, titl
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ends, colours = shares.cumsum(axis=1), tuple(map(class_colour, range(len(names))))
     labels = [
-        f"{words}{f', type {kind + 1}' * (part.kind == BY_ZONE)}\n{mix_in_words(own, names, 5)}"
+        f"{words}{f', type {kind + 1}' * (part.kind == BY_ZONE)}\n{mix_in_words(own, names)}"
         for (part, words), own, kind in zip(rows.items(), counts, types.tolist(), strict=True)
     ]
     marks: list[Mark] = [
@@ -121,7 +121,7 @@ def _mixes(result: Zones, rows: dict[Part, str], counts: Ints, types: Ints, titl
     dots = np.array(type_colours(result))[types].tolist()
     return Plot(
         [*marks, Points(np.full(len(rows), -5), places, dots, size=10, ids=ids, labels=labels)],
-        Axis("Share of branches (%)", [(share, str(share)) for share in range(0, 101, 25)], (-10, 102)),
+        Axis("Share of branches (%)", [(share, str(share)) for share in range(0, 101, 25)], (-10, 108)),
         Axis(ticks=list(enumerate(rows.values())), limits=(-0.6, len(rows) - 0.4), reversed=True),
         title=title,
         legend=Legend("State", names, colours),

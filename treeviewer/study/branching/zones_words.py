@@ -12,10 +12,12 @@ from treeviewer.model.wording import counted
 from treeviewer.study.cohort import Cohort
 from treeviewer.study.groups.effects import p_text
 
+_MOST_STATES_NAMED = 5
 
-def mix_in_words(counts: Ints, names: Sequence[str], most: int = 3) -> str:
+
+def mix_in_words(counts: Ints, names: Sequence[str]) -> str:
     """The commonest states, with their shares."""
-    commonest = [state for state in np.argsort(-counts, kind="stable")[:most] if counts[state]]
+    commonest = [state for state in np.argsort(-counts, kind="stable")[:_MOST_STATES_NAMED] if counts[state]]
     return "; ".join(f"{counts[state] / counts.sum():.0%} {_named(names[state])}" for state in commonest) or "no states"
 
 
@@ -25,7 +27,13 @@ def _named(state: str) -> str:
 
 
 def type_names(found: Zoning, names: Sequence[str]) -> list[str]:
-    return [f"Type {kind}: {mix_in_words(counts, names, 1)}" for kind, counts in enumerate(found.type_counts, 1)]
+    """Each is named after the state in which it most exceeds the whole."""
+    counts = found.type_counts
+    if len(counts) == 1:
+        return ["Type 1"]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    marked = (shares - counts.sum(axis=0) / counts.sum()).argmax(axis=1)
+    return [f"Type {kind + 1}: {shares[kind, state]:.0%} {_named(names[state])}" for kind, state in enumerate(marked)]
 
 
 def of_tree(name: str, own: TreeZones) -> str:

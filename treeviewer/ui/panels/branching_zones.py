@@ -23,6 +23,7 @@ _JUDGING = (
 )
 _ZONES_GUIDE = "A bar for each zone, with its number of branches. The dot is its type. Point at one to light it up."
 _TYPES_GUIDE = "Zones that are alike have one type, wherever they lie."
+_TREES_GUIDE = "A point for each tree; click one to see it. At a patchiness of 1, the zones tell every state."
 
 
 class ZonesPage(BranchingPage[Zones]):
@@ -38,14 +39,12 @@ class ZonesPage(BranchingPage[Zones]):
         self.guide = self.add(paragraph(style="muted"))
         self.types = self.add_plot()
         self.add(paragraph(_TYPES_GUIDE, style="muted"))
-        self.patchiness, self.details = self.add_plot(), self.add(paragraph(style="muted"))
-        saves = {"Save the painted tree…": self._save_tree}
-        saves |= {f"Table of {table}…": partial(self._save_table, table) for table in ("branches", "trees")}
-        buttons = [push_button(text) for text in saves]
-        for button, save in zip(buttons, saves.values(), strict=True):
-            button.clicked.connect(lambda *_, save=save: save())
-        self.add(buttons[0])
-        self.add(SideBySide(*buttons[1:]))
+        self.patchiness, self.trees_guide = self.add_plot(), self.add(paragraph(_TREES_GUIDE, style="muted"))
+        self.details = self.add(paragraph(style="muted"))
+        self.add(push_button("Save the painted tree…")).clicked.connect(self._save_tree)
+        self.add(SideBySide(branches := push_button("Table of branches…"), trees := push_button("Table of trees…")))
+        branches.clicked.connect(lambda: self._save_table("branches"))
+        trees.clicked.connect(lambda: self._save_table("trees"))
         for plot in (self.contents, self.types):
             plot.hovered.connect(self._light_part)
         self.patchiness.clicked.connect(self.workspace.browse_to)
@@ -65,8 +64,8 @@ class ZonesPage(BranchingPage[Zones]):
             self.contents.show_plot(plots.contents_plot(result, place))
             self.types.show_plot(plots.types_plot(result))
             self.patchiness.show_plot(plots.patchiness_plot(result) if several else None)
-        self.patchiness.setVisible(several)
-        self.of_tree.setVisible(several)
+        for widget in (self.of_tree, self.patchiness, self.trees_guide):
+            widget.setVisible(several)
         self.of_tree.setText(result.sentence_of(place))
         crowded = len(result.found.trees[place].firsts) > plots.MOST_ZONES_SHOWN
         self.guide.setText(_ZONES_GUIDE + f" The {plots.MOST_ZONES_SHOWN} largest are shown." * crowded)
