@@ -50,7 +50,8 @@ def zones_exhibit(result: Zones, place: int) -> Exhibit:
         BY_ZONE: by_zone,
         f"State: {states.title}": Classes(states.codes[place], states.names, neutral="no state"),
     }
-    return Exhibit(tree, tree.name, shadings, unlisted=(ZONE, ZONE_TYPE))
+    hides_cuts = len(own.firsts) > 1 and len(set(own.types)) == 1
+    return Exhibit(tree, tree.name, shadings, BY_ZONE if hides_cuts else BY_TYPE, unlisted=(ZONE, ZONE_TYPE))
 
 
 def zones_plots(result: Zones, place: int | None = None) -> list[Plot]:

@@ -49,12 +49,16 @@ def _patchiness(name: str, own: TreeZones) -> str:
     if len(own.firsts) == 1:
         return f"{name} is one zone, with a patchiness of 0: no part clearly differs from the rest."
     sentence = f"{name} has {len(own.firsts):,} zones of {counted(len(set(own.types)), 'type')}."
-    sentence += f" Its patchiness is {own.patchiness:.2f} on a scale from 0 to 1"
+    sentence += f" Its patchiness is {_index(own.patchiness)} on a scale from 0 to 1"
     if own.p is None:
         return f"{sentence}."
     least = ", the least possible" * bool(own.chance.max() < own.patchiness)
     draws = counted(len(own.chance), "draw")
-    return f"{sentence}, against {own.chance.mean():.2f} by chance ({p_text(own.p)}{least} with {draws})."
+    return f"{sentence}, against {_index(own.chance.mean())} by chance ({p_text(own.p)}{least} with {draws})."
+
+
+def _index(value: float) -> str:
+    return "under 0.001" if 0 < value < 0.001 else f"{value:.2g}"
 
 
 def of_cohort(cohort: Cohort, found: Zoning) -> str:
@@ -65,7 +69,7 @@ def of_cohort(cohort: Cohort, found: Zoning) -> str:
     several, mean = int((counts > 1).sum()), np.average([own.patchiness for own in found.trees], weights=cohort.weights)
     return (
         f"{several:,} of the {len(counts):,} trees {'has' if several == 1 else 'have'} more than one zone. "
-        f"The {counts.sum():,} zones are of {types}, and the mean patchiness is {mean:.2f} on a scale from 0 to 1."
+        f"The {counts.sum():,} zones are of {types}, and the mean patchiness is {_index(mean)} on a scale from 0 to 1."
     )
 
 
@@ -73,7 +77,7 @@ def meaning(found: Zoning) -> str:
     if not found.inherited:
         return "A zone is a connected part with one mix of states throughout."
     sentence = "A zone is a connected part in which a branch's state follows from its parent's by one rule."
-    if found.count_by_mix:
+    if found.count_by_mix and found.count_by_mix > sum(len(own.firsts) for own in found.trees):
         sentence += (
             f" That fits better than the mix of states alone, which gives {counted(found.count_by_mix, 'zone')}."
         )
@@ -83,8 +87,10 @@ def meaning(found: Zoning) -> str:
 def remarks(found: Zoning, states: States) -> list[str]:
     """What limits the result."""
     sentences = []
+    if all(len(own.firsts) == 1 for own in found.trees):
+        sentences.append("A zone must be large enough to tell from chance; a lower strictness shows weaker ones.")
     if np.count_nonzero(found.type_counts.sum(axis=0)) == 1:
-        sentences.append("Only one state occurs, so nothing can differ; choose other states.")
+        sentences = ["Only one state occurs, so nothing can differ; choose other states."]
     if stateless := sum(int((codes < 0).sum()) for codes in states.codes):
         sentences.append(f"{counted(stateless, 'branch', 'branches')} without a state took the surrounding zone.")
     if len(found.type_counts) == MOST_TYPES:

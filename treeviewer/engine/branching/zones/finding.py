@@ -19,6 +19,8 @@ from treeviewer.model.topology import offsets_of
 from treeviewer.model.wording import listed
 
 _MOST_BRANCHES_FOR_MANY_DRAWS = 10_000
+_LEAST_COST = 1_000
+"""A smaller tree takes about as long as one of so many branches."""
 _MANY_DRAWS, _FEW_DRAWS = 99, 19
 
 
@@ -37,7 +39,7 @@ def find_zones(
 
     After the two stages of Fernique et al. (2016): segmentation, then clustering. A zone keeps its "mix" of states
     or its rule of "inheritance", and `judge="auto"` takes the better fit. `strictness` multiplies the penalty.
-    Each tree with several zones is redrawn `draws` times: by default 99, or 19 past 10,000 branches in all.
+    Each tree with several zones is redrawn `draws` times: by default 99, or 19 past 10 trees or 10,000 branches.
     """
     _check(judge, strictness, draws)
     rooted = [(np.append(-1, own + 1), np.append(-1, codes)) for own, codes in zip(parents, states, strict=True)]
@@ -50,7 +52,7 @@ def find_zones(
     inherited = is_inherited(tried[False], tried[True]) if judge == "auto" else ways[0]
     found = tried[inherited]
     if draws is None:
-        zoned = sum(len(own.cutter.parents) for own in found if len(own.cutting.counts) > 1)
+        zoned = sum(max(len(own.cutter.parents), _LEAST_COST) for own in found if len(own.cutting.counts) > 1)
         draws = _MANY_DRAWS if zoned <= _MOST_BRANCHES_FOR_MANY_DRAWS else _FEW_DRAWS
     offsets = offsets_of(np.array([len(own.cutting.counts) for own in found]))
     mixture, trees = _mixture(found, offsets, inherited), []
