@@ -7,6 +7,6 @@ PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "di
 FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window", "plants")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
-for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS):
+for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS, "zones"):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
