@@ -51,6 +51,13 @@ def test_two_trees_get_fishers_exact_test_and_the_assumption_is_said():
     assert "takes branches to be independent" in found.sentence
 
 
+def test_small_groups_are_still_permuted_by_person(trees):
+    found = compare_branching(trees[6:10], LABELS[6:10], permutations=99)
+    assert found.by_person and found.p >= 1 / 3 - 1e-9 and "none could" in found.sentence
+    found = compare_branching(trees[:9], LABELS[:9], permutations=999)
+    assert found.by_person and found.p >= 1 / 9 - 1e-9
+
+
 def test_drawn_groups_get_no_p(trees):
     study = Study().added(*trees)
     drawn = (replace(entry, drawn_group=label) for entry, label in zip(study.entries, LABELS, strict=True))

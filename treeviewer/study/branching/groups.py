@@ -15,7 +15,6 @@ from treeviewer.study.branching.fit import stored_trees
 from treeviewer.study.branching.groups_result import TREE, BranchingComparison
 from treeviewer.study.cohort import Cohort, Trees
 from treeviewer.study.groups.calls import PERMUTATIONS, check_shuffles
-from treeviewer.study.groups.effects import ALPHA
 from treeviewer.study.groups.given import Values, cohort_with
 from treeviewer.study.groups.question import Question, about_groups, reference_first
 
@@ -38,7 +37,7 @@ def compare_branching(
 
     `by` is a column, by default that of the groups, or a label for each tree. With "tree", or without any groups, two
     single trees are compared, which `groups` names. The other options are those of `compare_groups`.
-    Whole people are permuted. Only where two groups have too few for that are parents permuted, and the result says so.
+    Whole people are permuted. Only for one person against one are parents permuted, and the result says so.
     """
     check_shuffles(permutations, seed)
     column, given = (by, {}) if by is None or isinstance(by, str) else ("group", {"group": by})
@@ -75,16 +74,17 @@ def compare_branching(
 def _question(
     cohort: Cohort, column: str, groups: Sequence[object], adjust: Sequence[str], paired: bool | None
 ) -> tuple[Question, bool]:
-    """And whether there are enough people to permute."""
+    """And whether there are people to permute.
+
+    Parents are permuted only for one person against one: real trees vary so much more than the model allows that it
+    would find most random groups to differ.
+    """
     cohort = cohort.having(column)
     levels, persons = cohort.levels(column), cohort.persons
     chosen = list(dict.fromkeys(cohort.level(column, own) for own in groups)) or reference_first(levels)
-    if len(chosen) != 2 or adjust or paired:
+    people = sorted(({persons[place] for place in levels[level]} for level in chosen), key=len)
+    lone = len(chosen) == 2 and len(people[0]) == 1 and (len(people[1]) == 1 or not people[0] & people[1])
+    if adjust or paired or not lone:
         return about_groups(cohort, column, groups, adjust, paired), True
-    people = [{persons[place] for place in levels[level]} for level in chosen]
-    if min(map(len, people)) > 1 and len(people[0] | people[1]) > 3:
-        question = about_groups(cohort, column, groups, adjust, paired)
-        if question.design.least_p <= ALPHA:
-            return question, True
     both = cohort.part((place for level in chosen for place in levels[level]), f"not {listed(chosen, 'or')}")
-    return Question(both, column, tuple(chosen), (), False), False
+    return Question(both, column, tuple(chosen), (), False), len(people[1]) > 1

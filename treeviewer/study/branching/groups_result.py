@@ -79,7 +79,8 @@ class BranchingComparison(CohortResult):
                 f"{verdict} With too few trees to shuffle, this takes branches to be independent, so it may overstate, "
                 "and it speaks of these trees alone."
             )
-        return verdict + " With so few people, none could." * (question.design.least_p > ALPHA)
+        hopeless = " With so few people none could, however great the difference."
+        return verdict + hopeless * (question.design.least_p > ALPHA)
 
     @property
     def headcount(self) -> str:

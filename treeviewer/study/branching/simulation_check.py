@@ -156,7 +156,7 @@ class BranchingCheck(CohortResult):
             )
         shares = sorted(np.flatnonzero(off[SHARES]) + SHARES.start, key=lambda at: -abs(self._gap(at)))
         told = [*np.flatnonzero(off[: SHARES.start]), *shares[:_MOST_SHARES_TOLD]]
-        rest = f" No clear misfit in {listed(fits, 'or')}." * bool(fits)
+        rest = f" No clear misfit in {listed(fits, 'or')}{', though few trees show little' * self.few}." * bool(fits)
         return f"The model fails in {listed(fails)}. Simulated trees {listed([self._misfit(at) for at in told])}.{rest}"
 
     def _gap(self, at: int) -> float:
