@@ -90,9 +90,9 @@ def branching(
         finding.report(result, as_json, output, figure)
     else:
         report(result, _lines(result), as_json, output)
-    for table, target in (("models", models), ("motifs", motifs)):
-        if target:
-            write_rows(result.rows(table), target)
+    for table, file in (("models", models), ("motifs", motifs)):
+        if file:
+            write_rows(result.rows(table), file)
     if figure and not finding:
         from treeviewer.render.plots.branching import branching_plots
 

@@ -52,10 +52,10 @@ def frequencies_of(process: Process, parent: int, child: int | None = None) -> F
     law, members = choice.best.law.fitted, slice(None) if child is None else [child]
     numbers = own.counts[:, members].sum(axis=1)
     size = int(numbers.max()) + 2
-    shares = np.bincount(numbers, np.exp(law.log_probabilities(own.counts)), size)
+    shares = np.bincount(numbers, np.exp(law.log_probabilities(own.counts)), size).astype(float)
     draws = law.sample(_DRAWS, np.random.default_rng(0))
     keys = np.random.default_rng(0).integers(2**62, size=draws.shape[1])
     others = draws[~np.isin(draws @ keys, own.counts @ keys)][:, members].sum(axis=1)
     if len(others):
         shares += max(1 - shares.sum(), 0) * np.bincount(np.minimum(others, size - 1), minlength=size) / len(others)
-    return Frequencies(np.bincount(numbers, own.weights, size), shares * own.weights.sum())
+    return Frequencies(np.bincount(numbers, own.weights, size).astype(float), shares * own.weights.sum())
