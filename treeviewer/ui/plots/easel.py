@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QFontInfo, QFontMetrics, QFontMetricsF, QPainter, QPixmap, QTransform
+from PySide6.QtCore import QObject, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from treeviewer.render.plots.description import (
@@ -31,7 +30,6 @@ from treeviewer.render.plots.layout import (
     cells,
     colour_of,
     corners,
-    fitted_lines,
     fitting,
     label_corner,
     point_size,
@@ -40,8 +38,7 @@ from treeviewer.render.plots.layout import (
     shown_parts,
 )
 from treeviewer.render.theme import Theme
-from treeviewer.ui.plots.stamps import paint_discs
-from treeviewer.ui.plots.targets import on_screen, polygon
+from treeviewer.ui.plots.painted import Crowd, Drawing, brush_of
 
 _SYMBOLS = {"circle": "o", "diamond": "d", "star": "star"}
 _MARGINS = (4, 10, 12, 5)
@@ -166,7 +163,7 @@ def _ticks(axis: Axis, span: Span, length: int, metrics: QFontMetrics, widest: i
 def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> Iterator[Any]:
     match mark:
         case Points(colours=str(), shape="circle", hollow=False) if np.size(mark.x) > _CROWD:
-            yield _Crowd(mark, theme)
+            yield Crowd(mark, theme)
         case Points():
             places, colours = shown_parts(mark, theme)
             size = point_size(mark) * (1 if mark.shape == "circle" else 1.4)
@@ -177,7 +174,7 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
                 size=size,
                 symbol=_SYMBOLS[mark.shape],
                 pen=[pens[colour] for colour in colours] if mark.hollow else rim,
-                brush=None if mark.hollow else [_brush(colour, mark.opacity) for colour in colours],
+                brush=None if mark.hollow else [brush_of(colour, mark.opacity) for colour in colours],
                 antialias=True,
             )
         case Line(_, _, colour, width, dashed):
@@ -196,11 +193,11 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             places, colours = shown_parts(mark, theme)
             if colours:
                 sides = dict(zip(("x0", "y0", "x1", "y1"), places.T, strict=True))
-                brushes = [_brush(colour, mark.opacity) for colour in colours]
+                brushes = [brush_of(colour, mark.opacity) for colour in colours]
                 rim = pg.mkPen(theme.view if len(colours) < MOST_RIMMED_BARS else None)
                 yield pg.BarGraphItem(**sides, brushes=brushes, pen=rim)
         case Shapes() | Texts():
-            yield _Drawing(mark, theme)
+            yield Drawing(mark, theme)
         case Image():
             values, levels = cells(mark)
             left, bottom, right, top = corners(mark)[0]
@@ -220,59 +217,7 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
                 yield _text(label, spans[0][not plot.x.reversed], y, ink, (1, 1))
 
 
-class _Painted(pg.GraphicsObject):  # type: ignore[misc]
-    def boundingRect(self) -> QRectF:
-        return QRectF(self.viewRect() or QRectF())
-
-
-class _Drawing(_Painted):
-    def __init__(self, mark: Shapes | Texts, theme: Theme) -> None:
-        super().__init__()
-        self._mark, self._theme = mark, theme
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        mark, seen = self._mark, painter.transform()
-        places, colours = shown_parts(mark, self._theme)
-        painter.setTransform(QTransform())
-        if isinstance(mark, Shapes):
-            painter.setPen(Qt.PenStyle.NoPen)
-            for outline, colour in zip(mark.outlines, colours, strict=True):
-                painter.setBrush(_brush(colour, mark.opacity))
-                painter.drawPolygon(polygon(outline, seen), Qt.FillRule.WindingFill)
-            return
-        font = self.getViewWidget().font()
-        lines, size = fitted_lines(mark, QFontMetricsF(font).horizontalAdvance, abs(seen.m11()))
-        font.setPointSizeF(size * QFontInfo(font).pointSizeF())
-        painter.setFont(font)
-        metrics = QFontMetricsF(font)
-        for (x, y), line, colour in zip(on_screen(places[:, :2], seen).tolist(), lines, colours, strict=True):
-            painter.setPen(QColor(colour))
-            painter.drawText(
-                QPointF(x - mark.anchor * metrics.horizontalAdvance(line), y + metrics.capHeight() / 2), line
-            )
-
-
-class _Crowd(_Painted):
-    """Discs of one colour. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
-
-    def __init__(self, points: Points, theme: Theme) -> None:
-        super().__init__()
-        self._points, self._colour = points, colour_of(str(points.colours), theme)
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        points, seen = self._points, painter.transform()
-        centres, box = on_screen(corners(points)[:, :2], seen), seen.mapRect(self.boundingRect())
-        painter.setTransform(QTransform())
-        paint_discs(painter, centres, box, self._colour, point_size(points) / 2, opacity=points.opacity)
-
-
 def _text(text: str, x: float, y: float, colour: str, anchor: tuple[float, float]) -> Any:
     item = pg.TextItem(text, colour, anchor=anchor)
     item.setPos(x, y)
     return item
-
-
-@cache
-def _brush(colour: str, opacity: float) -> QBrush:
-    """Pyqtgraph draws a symbol once for each brush object, so equal ones are shared."""
-    return QBrush(QColor(f"#{round(255 * opacity):02x}{colour[1:]}"))

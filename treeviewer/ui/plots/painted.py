@@ -1,0 +1,75 @@
+"""Marks that paint themselves, where pyqtgraph has no item for them or a slow one."""
+
+from functools import cache
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFontInfo, QFontMetricsF, QPainter, QTransform
+
+from treeviewer.render.plots.description import (
+    Points,
+    Shapes,
+    Texts,
+)
+from treeviewer.render.plots.layout import (
+    colour_of,
+    corners,
+    fitted_lines,
+    point_size,
+    shown_parts,
+)
+from treeviewer.render.theme import Theme
+from treeviewer.ui.plots.stamps import paint_discs
+from treeviewer.ui.plots.targets import on_screen, polygon
+
+
+class _Painted(pg.GraphicsObject):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.viewRect() or QRectF())
+
+
+class Drawing(_Painted):
+    def __init__(self, mark: Shapes | Texts, theme: Theme) -> None:
+        super().__init__()
+        self._mark, self._theme = mark, theme
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        mark, seen = self._mark, painter.transform()
+        places, colours = shown_parts(mark, self._theme)
+        painter.setTransform(QTransform())
+        if isinstance(mark, Shapes):
+            painter.setPen(Qt.PenStyle.NoPen)
+            for outline, colour in zip(mark.outlines, colours, strict=True):
+                painter.setBrush(brush_of(colour, mark.opacity))
+                painter.drawPolygon(polygon(outline, seen), Qt.FillRule.WindingFill)
+            return
+        font = self.getViewWidget().font()
+        lines, size = fitted_lines(mark, QFontMetricsF(font).horizontalAdvance, abs(seen.m11()))
+        font.setPointSizeF(size * QFontInfo(font).pointSizeF())
+        painter.setFont(font)
+        metrics = QFontMetricsF(font)
+        for (x, y), line, colour in zip(on_screen(places[:, :2], seen).tolist(), lines, colours, strict=True):
+            painter.setPen(QColor(colour))
+            painter.drawText(
+                QPointF(x - mark.anchor * metrics.horizontalAdvance(line), y + metrics.capHeight() / 2), line
+            )
+
+
+class Crowd(_Painted):
+    """Discs of one colour. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
+
+    def __init__(self, points: Points, theme: Theme) -> None:
+        super().__init__()
+        self._points, self._colour = points, colour_of(str(points.colours), theme)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        points, seen = self._points, painter.transform()
+        centres, box = on_screen(corners(points)[:, :2], seen), seen.mapRect(self.boundingRect())
+        painter.setTransform(QTransform())
+        paint_discs(painter, centres, box, self._colour, point_size(points) / 2, opacity=points.opacity)
+
+
+@cache
+def brush_of(colour: str, opacity: float) -> QBrush:
+    """Pyqtgraph draws a symbol once for each brush object, so equal ones are shared."""
+    return QBrush(QColor(f"#{round(255 * opacity):02x}{colour[1:]}"))
