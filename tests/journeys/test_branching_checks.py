@@ -21,7 +21,7 @@ def test_a_simulated_tree_is_picked_and_kept_and_the_groups_are_compared(start, 
     largest = [mark.ids[0] for mark in plot.plot.marks if getattr(mark, "ids", None)][-1]
     user.click(plot, plot.place_of(largest))
     user.wait()
-    assert largest == Specimen(True, page.pair[1]) and grown.name(largest.number) in user.stage.exhibit.title
+    assert largest == Specimen(True, page.in_view.simulated) and grown.name(largest.number) in user.stage.exhibit.title
     user.push("Add to list", page)
     user.wait()
     kept = user.study.entries[-1]

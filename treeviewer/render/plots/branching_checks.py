@@ -23,8 +23,8 @@ def check_plots(check: BranchingCheck) -> dict[str, Plot]:
     grown = check.grown
     plots = {
         "Trees": gallery_plot(grown),
-        "Size": _strips(check, [SIZE], Axis("Branches (log scale)", _log_ticks(check)), "Size", np.log10),
-        "Depth": _strips(check, [DEPTH], Axis("Branches on the longest path"), "Depth"),
+        "Size": _strips(check, [SIZE], Axis("Branches (log scale)", _log_ticks(check, SIZE)), "Size", np.log10),
+        "Depth": _strips(check, [DEPTH], Axis("Longest path (log scale)", _log_ticks(check, DEPTH)), "Depth", np.log10),
         "State shares": _strips(
             check,
             range(SHARES.start, check.real.shape[1]),
@@ -40,14 +40,14 @@ def check_plots(check: BranchingCheck) -> dict[str, Plot]:
 
 
 def _strips(
-    check: BranchingCheck, measures: Sequence[int], axis: Axis, title: str, scale: Callable[[Floats], Floats] = np.array
+    check: BranchingCheck, measures: Sequence[int], axis: Axis, title: str, scale: Callable[[Floats], Floats]
 ) -> Plot:
     """For each measure a row of real trees over a row of simulated ones, with the middle half and the median."""
     marks: list[Mark] = []
     grown, single = check.grown, measures[0] < SHARES.start
     for row, at in enumerate(measures):
         for simulated, values, y in ((True, check.simulated[:, at], row + 0.2), (False, check.real[:, at], row - 0.2)):
-            x, colour = scale(values.clip(at == SIZE)), _SIMULATED if simulated else _REAL
+            x, colour = scale(values.clip(single)), _SIMULATED if simulated else _REAL
             names = [grown.name(own) for own in range(len(x))] if simulated else check.cohort.names
             stops = grown.forest.stopped if simulated else np.zeros(len(x), bool)
             labels = [
@@ -73,8 +73,8 @@ def _strips(
     )
 
 
-def _log_ticks(check: BranchingCheck) -> list[tuple[float, str]]:
-    sizes = np.append(check.real[:, SIZE], check.simulated[:, SIZE]).clip(1)
+def _log_ticks(check: BranchingCheck, measure: int) -> list[tuple[float, str]]:
+    sizes = np.append(check.real[:, measure], check.simulated[:, measure]).clip(1)
     steps = (1,) if sizes.max() > 100 * sizes.min() else (1, 2, 5)
     numbers = [step * 10**power for power in range(7) for step in steps]
     return [(float(np.log10(number)), f"{number:,}") for number in numbers]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Flags, Floats
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Image, Mark, Plot, Points, Segments, Texts
 from treeviewer.render.plots.palettes import ramp_legend
@@ -16,27 +16,35 @@ _MOST_CELLS_SPREAD = 4
 
 
 def comparison_plots(result: BranchingComparison) -> dict[str, Plot]:
-    """By title: each difference of mean matrices, and then the trees in the cells that differ most clearly."""
-    plots = {title: _difference_plot(result, title, own) for title, own in result.differences.items()}
+    """By title: each difference of mean matrices, and then the trees in the cells that differ most clearly.
+
+    More than two groups are tested together, so their marks are on the range of all, and not on any one difference.
+    """
+    matrices = ({"highest group − lowest": result.ranges} if len(result.means) > 2 else {}) | result.differences
+    plots = {
+        title: _difference_plot(result, title, own, result.marked & (place == 0))
+        for place, (title, own) in enumerate(matrices.items())
+    }
     return plots | {EACH_TREE: _trees_plot(result)}
 
 
-def _difference_plot(result: BranchingComparison, title: str, values: Floats) -> Plot:
+def _difference_plot(result: BranchingComparison, title: str, values: Floats, marked: Flags) -> Plot:
     names, p = result.states.names, result.test.p
 
     def label(row: int, column: int) -> str:
         means = ", ".join(f"{name} {own[row, column]:.3f}" for name, own in result.means.items())
         tested = f"corrected {p_text(p[row, column])}" if np.isfinite(p[row, column]) else "not tested"
+        tested += " over all the groups" * (len(result.means) > 2)
         return f"{names[row]} → {names[column]}\n{means.replace(' nan', ' unknown')}\n{tested}"
 
     image, known = Image(values, label, diverging=True), np.isfinite(values)
     rows, columns = np.nonzero(known)
-    stars = np.where(result.marked[known], " *", "")
+    stars = np.where(marked[known], " *", "")
     numbers = [f"{value:+z.{3 if abs(value) < 0.01 else 2}f}" if abs(value) > 1e-9 else "0" for value in values[known]]
     texts = [number.replace("-", "−") + star for number, star in zip(numbers, stars.tolist(), strict=True)]
     marks: list[Mark] = [image, Texts(columns, rows, texts, _INK, room=0.9)]
-    if result.marked.any():
-        y, x = (own[:, None] for own in np.nonzero(result.marked))
+    if marked.any():
+        y, x = (own[:, None] for own in np.nonzero(marked))
         across, down = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
         ends = x + across[:-1], y + down[:-1], x + across[1:], y + down[1:]
         x0, y0, x1, y1 = (own.ravel() for own in ends)
@@ -47,9 +55,7 @@ def _difference_plot(result: BranchingComparison, title: str, values: Floats) ->
         Axis("State of the children", ticks, limits),
         Axis("State of the parent", ticks, limits, reversed=True),
         title=f"Mean number of children, {title}",
-        legend=ramp_legend(
-            "Children a parent" + " (* differs)" * bool(result.marked.any()), image.extremes, image.stops
-        ),
+        legend=ramp_legend("Children a parent" + " (* differs)" * bool(marked.any()), image.extremes, image.stops),
         note=f"{result.sentence} {result.account}",
         synthetic=result.synthetic,
         shape=min(0.42 + 0.07 * len(names), 1.1),
@@ -58,7 +64,7 @@ def _difference_plot(result: BranchingComparison, title: str, values: Floats) ->
 
 def _trees_plot(result: BranchingComparison) -> Plot:
     test, names, groups = result.test, result.states.names, result.question.groups
-    gaps = np.nan_to_num(np.abs(test.differences), nan=-1).max(axis=0)
+    gaps = np.nan_to_num(result.ranges, nan=-1)
     cells = np.lexsort((-gaps.ravel(), test.p.ravel()))[:_MOST_CELLS_SPREAD].tolist()
     marks: list[Mark] = []
     ticks, band = [], 0.8 / len(groups)

@@ -40,6 +40,11 @@ class BranchingComparison(CohortResult):
         return {f"{name} − {first}": own for name, own in zip(later, self.test.differences, strict=True)}
 
     @property
+    def ranges(self) -> Floats:
+        """The highest of the groups' means less the lowest."""
+        return np.asarray(np.fmax.reduce(self.test.means) - np.fmin.reduce(self.test.means))
+
+    @property
     def marked(self) -> Flags:
         """The cells that survive the correction."""
         return self.test.p <= ALPHA
@@ -134,8 +139,7 @@ class BranchingComparison(CohortResult):
         return column_rows({name: own.ravel() for name, own in columns.items()})
 
     def _greatest(self) -> str:
-        means = self.test.means
-        gaps = np.fmax.reduce(means) - np.fmin.reduce(means)
+        means, gaps = self.test.means, self.ranges
         parent, child = np.unravel_index(np.where(self.marked, gaps, -1).argmax(), gaps.shape)
         own, names, groups = means[:, parent, child], self.states.names, self.question.groups
         high, low = int(np.nanargmax(own)), int(np.nanargmin(own))

@@ -8,6 +8,7 @@ import numpy as np
 from treeviewer.engine.branching.checking import DEPTH, LEAST_FOR_SPREAD, PERMUTATIONS, SHARES, SIZE, Discrepancies
 from treeviewer.engine.branching.checking_held_out import MOST_FOLDS, HeldOut
 from treeviewer.model.arrays import Column, Flags, Floats
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, listed
 from treeviewer.study.branching.simulation_trees import Grown
@@ -33,6 +34,8 @@ class BranchingCheck(CohortResult):
 
     def tree(self, number: int) -> Tree:
         """A simulated one, from 0."""
+        if not 0 <= number < len(self.simulated):
+            raise TreeviewerError(f"The simulated trees are numbered from 0 to {len(self.simulated) - 1:,}.")
         return self.grown.tree(number)
 
     @property

@@ -1,6 +1,6 @@
 """Simulated trees, and the real ones drawn in the same way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ class Grown:
     most_branches: int
     most_generations: int
     seed: int
+    _drawings: dict[tuple[bool, int], Tree] = field(default_factory=dict)
 
     def name(self, number: int) -> str:
         return f"simulated {number + 1}"
@@ -33,12 +34,12 @@ class Grown:
         notes += [f"It was still growing, and was stopped at the limit of {self.limit}."] * int(
             self.forest.stopped[number]
         )
-        return self._drawn(self.forest.outline(number), name=self.name(number), synthetic=True, repairs=tuple(notes))
+        return self._drawn(True, number, name=self.name(number), synthetic=True, repairs=tuple(notes))
 
     def real_tree(self, place: int) -> Tree:
         """Laid out as the simulated ones are, since the model makes no claim about its true shape."""
         own = self.fit.trees[place]
-        return self._drawn(self.real[place], name=own.name, synthetic=own.synthetic)
+        return self._drawn(False, place, name=own.name, synthetic=own.synthetic)
 
     def nearest_in_size(self, place: int) -> int:
         """The simulated tree, for a real one."""
@@ -74,7 +75,10 @@ class Grown:
             f"whose parent had the same as its own parent, and was censored by the same limit ({censoring.value})."
         )
 
-    def _drawn(self, outline: Outline, **fields: Any) -> Tree:
-        states = np.array([*self.fit.states.names, ""])[outline.codes]
-        attributes = {"state": states, "censored": outline.censored.astype(np.int64)}
-        return laid_out(outline.parents, attributes=attributes, derived=True, **fields)
+    def _drawn(self, simulated: bool, number: int, **fields: Any) -> Tree:
+        if (simulated, number) not in self._drawings:
+            outline = self.forest.outline(number) if simulated else self.real[number]
+            states = np.array([*self.fit.states.names, ""])[outline.codes]
+            attributes = {"state": states, "censored": outline.censored.astype(np.int64)}
+            self._drawings[simulated, number] = laid_out(outline.parents, attributes=attributes, derived=True, **fields)
+        return self._drawings[simulated, number]

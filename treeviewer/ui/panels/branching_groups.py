@@ -81,7 +81,7 @@ class GroupsPage(BranchingPage[Drawn]):
 
     def present(self, result: Drawn) -> Report:
         found, plots = result
-        self.options.offer("difference", list(found.differences))
+        self.options.offer("difference", [title for title in plots if title != EACH_TREE])
         self.matrix.show_plot(plots[self.options["difference"]])
         self.trees.show_plot(plots[EACH_TREE])
         self.details.setText(found.account)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from treeviewer.model.tree import Tree
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.branching_checks import check_plots
 from treeviewer.render.plots.branching_specimens import Specimen, at_rank, side_by_side
 from treeviewer.render.plots.description import Plot
 from treeviewer.study.branching.simulation import MOST_BRANCHES, MOST_TREES, check_branching, with_held_out
 from treeviewer.study.branching.simulation_check import BranchingCheck
+from treeviewer.study.branching.simulation_trees import Grown
 from treeviewer.study.cohort import Cohort
 from treeviewer.ui.jobs import Job
 from treeviewer.ui.panels.analysis import Report
@@ -18,15 +20,22 @@ from treeviewer.ui.panels.result import push_button
 from treeviewer.ui.widgets import SideBySide
 
 _PLOTS = ("Trees", "Size", "Depth", "State shares", "Held out")
+_CHANNEL = "simulated tree in view"
 _MOST_SEED = 1_000_000
+
+
+class InView(NamedTuple):
+    real: int
+    simulated: int
+    tree: Tree
+    """The simulated one."""
+    exhibit: Exhibit
 
 
 class Checked(NamedTuple):
     check: BranchingCheck
     plots: dict[str, Plot]
-    pair: tuple[int, int]
-    """The real and the simulated tree of median size."""
-    exhibit: Exhibit
+    medians: InView
 
 
 class SimulationPage(BranchingPage[Checked]):
@@ -47,9 +56,7 @@ class SimulationPage(BranchingPage[Checked]):
         self.nearest = push_button("Nearest in size", toolTip="Show the simulated tree that is most like it in size.")
         self.add(SideBySide(self.nearest, self.again, self.keep_button))
         self.plots = {name: self.add_plot() for name in _PLOTS}
-        self.pair = (0, 0)
-        """The real and the simulated tree in view."""
-        self._exhibited: object = None
+        self.in_view: InView | None = None
         self.nearest.clicked.connect(self._show_nearest)
         self.keep_button.clicked.connect(self._keep)
         self.again.clicked.connect(
@@ -70,30 +77,40 @@ class SimulationPage(BranchingPage[Checked]):
         check = check_branching(
             fit, count, most_branches=most, seed=options["growth_seed"], held_out=False, progress=job.progress
         )
-        pair = at_rank(check.grown.real_sizes, 0.5), at_rank(check.grown.sizes, 0.5)
-        yield (first := Checked(check, check_plots(check), pair, side_by_side(check.grown, *pair)))
+        medians = _laid_out(check.grown, at_rank(check.grown.real_sizes, 0.5), at_rank(check.grown.sizes, 0.5))
+        yield Checked(check, check_plots(check), medians)
         job.title = "Scoring held-out trees"
         check = with_held_out(check, job.progress)
-        yield first._replace(check=check, plots=check_plots(check))
+        yield Checked(check, check_plots(check), medians)
 
     def present(self, result: Checked) -> Report:
         check, plots = result.check, result.plots
         for name, view in self.plots.items():
             view.show_plot(plots.get(name))
             view.setVisible(name in plots)
-        if self._exhibited is not result.exhibit:
-            self._exhibited, self.pair = result.exhibit, result.pair
-            self.view.show(result.exhibit)
+        if self.in_view is None:
+            self._exhibit(result.medians)
         return Report(check.sentence, check.account, check.method, lambda: [*plots.values()], check.rows, "simulation")
 
     def forget(self) -> None:
-        self._exhibited = None
+        self.host.jobs.cancel(_CHANNEL)
+        self.in_view = None
+
+    def _exhibit(self, pair: InView) -> None:
+        self.in_view = pair
+        self.view.show(pair.exhibit)
 
     def _show(self, part: Specimen | None) -> None:
-        if part and self.result:
-            self.pair = (self.pair[0], part.number) if part.simulated else (part.number, self.pair[1])
-            self.view.show(side_by_side(self.result.check.grown, *self.pair))
-            self.view.bring_back()
+        if not (part and self.result and self.in_view):
+            return
+        grown = self.result.check.grown
+        pair = (self.in_view.real, part.number) if part.simulated else (part.number, self.in_view.simulated)
+
+        def lay_out(job: Job) -> Iterator[InView]:
+            yield _laid_out(grown, *pair)
+
+        self.view.bring_back()
+        self.host.jobs.start(_CHANNEL, "Laying out the trees", lay_out, self._exhibit)
 
     def _show_current(self) -> None:
         if self._shown and self.result and (current := self.workspace.current):
@@ -101,9 +118,13 @@ class SimulationPage(BranchingPage[Checked]):
             self._show(Specimen(False, keys.index(current.key)) if current.key in keys else None)
 
     def _show_nearest(self) -> None:
-        if self.result:
-            self._show(Specimen(True, self.result.check.grown.nearest_in_size(self.pair[0])))
+        if self.result and self.in_view:
+            self._show(Specimen(True, self.result.check.grown.nearest_in_size(self.in_view.real)))
 
     def _keep(self) -> None:
-        if self.result:
-            self.keep(self.result.check.tree(self.pair[1]))
+        if self.in_view:
+            self.keep(self.in_view.tree)
+
+
+def _laid_out(grown: Grown, real: int, simulated: int) -> InView:
+    return InView(real, simulated, grown.tree(simulated), side_by_side(grown, real, simulated))
