@@ -5,6 +5,7 @@ import treeviewer
 from treeviewer.engine.persistence.barcodes import barcode
 from treeviewer.engine.persistence.loops import loops
 from treeviewer.model.edits.frames import calibrate
+from treeviewer.model.edits.pruning import delete_branch
 from treeviewer.model.layout import laid_out
 from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort
@@ -46,6 +47,10 @@ def test_it_is_not_pooled_with_measured_trees_even_if_they_are_scaled():
     study = Study().added(FORK, PLANT)
     cohort = Cohort.of(study.with_settings(type(study.settings)(scale=True)))
     assert (cohort.names, cohort.left_out) == (["fork"], (("plant", "no coordinates, not 2D"),))
+
+
+def test_deleting_does_not_merge_its_units():
+    assert delete_branch(PLANT, 2, 3).parents.tolist() == [-1, 0, 1]
 
 
 def test_it_has_no_size():

@@ -61,7 +61,7 @@ def _known(sizes: Floats | None) -> Floats | None:
 
 def _radii(parents: Ints, roots: Ints, vectors: Floats, widths: Floats) -> Floats:
     """A branch of unknown width is as wide as the widest that it bears, or else as the thinnest of all."""
-    borne = sum_below(parents, np.nan_to_num(widths, nan=np.nanmin(widths)), np.maximum)
+    borne = sum_below(parents, np.nan_to_num(widths, nan=float(np.nanmin(widths))), np.maximum)
     widths = np.where(np.isnan(widths), borne, widths)
     extents = sum_below(parents, np.hypot(*sum_above(parents, vectors).T), np.maximum)[roots]
     # Twigs that are nearly as wide as the trunk must not run together.
@@ -73,7 +73,7 @@ def _vectors(parents: Ints, roots: Ints, lengths: Floats, *, to_scale: bool) -> 
     """A chain of branches is drawn as one straight limb."""
     opens = (parents < 0) | (child_counts(parents)[parents] > 1)
     limbs = (np.cumsum(opens) - 1)[nearest_marked(parents, opens)]
-    above, totals = np.append(limbs, -1)[parents[opens]], np.bincount(limbs, lengths)
+    above, totals = np.append(limbs, -1)[parents[opens]], np.bincount(limbs, lengths).astype(float)
     depths = sum_above(above, np.ones_like(above)) - 1
     if depths.max() < MOST_CROWN_LEVELS:
         with np.errstate(all="ignore"):  # a cell may dwindle to nothing
