@@ -61,8 +61,9 @@ def zones(
     if to and not painted:
         raise click.UsageError("--to is the format of the trees that --painted saves.")
     one_file = painted if painted and not is_folder(painted, to) else None
-    for path in paths if painted and not one_file else ():
-        check_apart(painted, path)
+    if painted and not one_file:
+        for path in paths:
+            check_apart(painted, path)
     study, failures, _ = opener.open(paths, targets=checked_targets([*tables.values()], figure, one_file, None))
     if failures and not study.cohort:
         sys.exit(1)

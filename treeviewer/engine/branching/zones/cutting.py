@@ -11,7 +11,7 @@ from treeviewer.engine.branching.zones.tallies import tabulated, tally
 from treeviewer.model.arrays import Flags, Floats, Ints
 
 _MOST_EXACT_WORK = 500_000
-"""Laws times branches or cells."""
+"""Laws times branches."""
 _LAWS_A_PASS = 12
 _SMALLEST_PATCH, _PATCH_GROWTH = 5, 3
 _MOST_ROUNDS = 30
@@ -41,8 +41,8 @@ class Cutter:
         self.table, self.cells = tabulated(parents, states, inherited=inherited)
         self.whole = self.cutting(np.arange(len(parents)) == 0)
         self._background = self.table.shares(self.whole.counts[0])
-        sizes = np.arange(len(parents) + 1)
-        self._xlogx = sizes * np.log(np.maximum(sizes, 1))
+        sizes = np.arange(len(parents) + 1, dtype=float)
+        self._xlogx: Floats = sizes * np.log(np.maximum(sizes, 1.0))
 
     @property
     def exact(self) -> bool:
@@ -125,7 +125,7 @@ class Cutter:
     @cached_property
     def _patches(self) -> tuple[Ints, Floats]:
         """The first item and the counts of each piece, when the tree is cut evenly at each of many sizes."""
-        firsts, counts, size = [], [], _SMALLEST_PATCH
+        firsts, counts, size = list[Ints](), [], _SMALLEST_PATCH
         while not firsts or size < len(self.parents):
             starts = walks.patches(self.parents, self.cells, size)
             firsts.append(np.flatnonzero(starts))

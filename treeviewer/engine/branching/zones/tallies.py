@@ -44,7 +44,7 @@ class Table:
     def representatives(self, counts: Column, explained: Floats, background: Floats, most: int) -> Floats:
         """(laws, cells) In turn, that of the counts so far explained worst, drawn a little to the background."""
         laws, wanting = self.laws(counts + background / 2), self.fits(counts) - explained
-        own, chosen = wanting + explained, []
+        own, chosen = wanting + explained, list[int]()
         while len(chosen) < most and wanting[worst := int(wanting.argmax())] > 0:
             chosen.append(worst)
             wanting = np.minimum(wanting, own - counts @ laws[worst])
