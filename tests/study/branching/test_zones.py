@@ -25,6 +25,15 @@ def test_the_tables_and_the_painted_tree_agree_with_what_was_planted():
         result.rows("leaves")
 
 
+def test_a_gap_in_the_data_is_no_zone():
+    tree, truth = patchy_tree("oak")
+    unseen = replace(tree, attributes={"fate": np.where(truth, "", tree.attributes["fate"])})
+    result = treeviewer.zones_of(unseen, "fate")
+    assert result.states.names == ("flower", "leaf") and "is one zone" in result.sentence
+    assert "64 branches without a state" in result.account and "missing" not in result.account
+    assert len(treeviewer.zones_of(unseen, "fate+generation", draws=0).states.names) == 4
+
+
 def test_one_branch_with_one_state_gets_a_result_and_pictures():
     stub = treeviewer.Tree.from_vectors([-1], [[0, 0, 1]], attributes={"fate": np.array(["leaf"])})
     result = treeviewer.zones_of(stub, "fate")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, product
 
 from treeviewer.engine.branching.states import States
 from treeviewer.engine.branching.zones.results import Zoning
@@ -98,6 +99,8 @@ def zones_of(
     moves the limits of automatic classes. The other options are those of `find_zones`.
     """
     cohort, states = with_states(trees, state, censor, group, by)
+    if any(own.missing >= 0 for own in states.classes):
+        cohort, states = with_states(cohort, _without_missing(states))
     compile_kernels(progress, "engine.branching.zones")
     from treeviewer.engine.branching.zones.finding import find_zones  # it loads numba
 
@@ -106,3 +109,15 @@ def zones_of(
         parents, states.codes, count, judge=judge, strictness=strictness, draws=draws, seed=seed, progress=progress
     )
     return Zones(cohort, states, found)
+
+
+def _without_missing(states: States) -> States:
+    """To a process, a branch without a value is still a child. Here, a gap in the data must not become a zone."""
+    known = [[place != own.missing for place in range(len(own.names))] for own in states.classes]
+    classes = tuple(
+        replace(own, names=own.names[:-1], description=own.description.rpartition(" (and ")[0], missing=-1)
+        if own.missing >= 0
+        else own
+        for own in states.classes
+    )
+    return replace(states, names=tuple(compress(states.names, map(all, product(*known)))), classes=classes)
