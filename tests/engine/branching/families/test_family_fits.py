@@ -9,6 +9,7 @@ from statsmodels.discrete.discrete_model import NegativeBinomial, Poisson
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from benchmarks.families import broods_of
 from treeviewer.engine.branching.families import fit_component
 from treeviewer.engine.branching.laws import Broods
 
@@ -21,9 +22,9 @@ def random():
 
 
 def fitted(members, given=(), **options):
-    counts, weights = np.unique(np.column_stack([*members, *given]), axis=0, return_counts=True)
-    columns = range(counts.shape[1])
-    return fit_component(Broods(counts, weights * 1.0), columns[: len(members)], columns[len(members) :], **options)
+    broods = broods_of(np.column_stack([*members, *given]))
+    columns = range(broods.counts.shape[1])
+    return fit_component(broods, columns[: len(members)], columns[len(members) :], **options)
 
 
 def coefficients(component):
@@ -194,3 +195,12 @@ def test_each_member_may_have_its_own_parents(random):
     expected = GLM(table, design, families.Poisson()).fit().mu
     assert found.log_likelihood == pytest.approx(table @ np.log(expected / (settings @ (table @ settings))), abs=1e-3)
     assert found.signs == {(0, 1): 1, (2, 0): -1, (3, 1): 1}
+
+
+def test_a_chain_of_binomial_counts_pays_nothing_for_their_shape():
+    cells = np.indices([4] * 3).reshape(3, -1).T
+    logs = stats.binom.logpmf(cells, 3, 0.5).sum(axis=1) + 0.3 * cells[:, 1] * (cells[:, 0] - cells[:, 2])
+    chances = np.exp(logs) / np.exp(logs).sum()
+    found = fit_component(Broods(cells, 5000 * chances), range(3), edges=[(0, 1), (1, 2)])
+    assert found.parameter_count == 3 + 2 + 3, "margins, edges and bounds"
+    assert np.exp(found.log_probabilities(cells)) == pytest.approx(chances, abs=1e-5)

@@ -92,6 +92,16 @@ def test_a_regression_is_not_extrapolated():
     assert beyond == furthest == pytest.approx(np.exp(0.7 * parent.max()), rel=0.25)
 
 
+def test_no_mean_is_far_above_every_count():
+    random = np.random.default_rng(6)
+    parent = np.append(random.poisson(1.0, 3000), 12)
+    counts = random.negative_binomial(0.5, 1 / (1 + np.exp(0.8 * np.minimum(parent, 4))))
+    broods = broods_of(np.column_stack([counts, parent]))
+    found = fit_component(broods, [0], [1])
+    assert found.means(broods.counts).max() == pytest.approx(2 * counts.max() + 2)
+    assert broods.weights @ found.log_probabilities(broods.counts) == pytest.approx(found.log_likelihood)
+
+
 def test_weights_may_be_fractions_or_zero():
     found = fit_component(Broods(np.array([[0], [1], [2], [40]]), np.array([1.5, 1.25, 0.75, 0.0])), [0])
     assert found.means(np.zeros((1, 1), dtype=int))[0, 0] == pytest.approx(2.75 / 3.5)

@@ -147,5 +147,5 @@ def _leaves_room(law: Conditional, observed: Observed) -> bool:
     settings, places = distinct_rows(observed.given)
     logs = law.log_probabilities(np.tile(np.arange(levels), len(settings))[:, None], settings.repeat(levels, axis=0))
     expected = np.bincount(places, observed.weights) @ np.exp(logs).reshape(-1, levels)
-    seen = np.bincount(np.minimum(observed.totals, levels), observed.weights, levels + 1)
+    seen = np.bincount(np.minimum(observed.totals, levels), observed.weights, levels + 1).astype(float)
     return divergence(seen, np.append(expected, max(observed.size - expected.sum(), 0))) > observed.price + levels / 4
