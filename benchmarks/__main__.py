@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
-BRANCHING = ("branching", "branching_checks", "zones")
+BRANCHING = ("branching", "families", "branching_checks", "zones")
 FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window", "plants")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
