@@ -8,7 +8,7 @@ import numpy as np
 
 from treeviewer.engine.branching.laws import Law
 from treeviewer.engine.branching.simulating_limits import Observation, Outline
-from treeviewer.model.arrays import Flags, Ints
+from treeviewer.model.arrays import Column, Flags, Ints
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.topology import renumbered
 
@@ -62,9 +62,9 @@ def grow(
     owners, codes, levels = observation.roots(count)
     parents, first = np.full(len(owners), -1), 0
     sizes, depths, stopped = np.bincount(owners, minlength=count), np.zeros(count, np.int64), np.zeros(count, bool)
-    generations = []
+    generations: list[tuple[Column, ...]] = []
     while len(owners):
-        progress(count - np.count_nonzero(np.diff(owners)) - 1, count)
+        progress(count - int(np.count_nonzero(np.diff(owners))) - 1, count)
         depths[owners] = len(generations) + 1
         censored = observation.censors(codes, levels, random) | lawless[codes]
         broods = np.zeros((len(owners), state_count), np.int64)

@@ -68,7 +68,7 @@ def _levels(trees: Sequence[Tree], kept: Sequence[Ints], censoring: Censoring) -
     )
     within = values[values >= censoring.limit] if kind == "size" else np.unique(values[values < censoring.limit])
     count = CLASSES_WITHIN_THE_LIMIT if kind == "size" else min(len(within), _MOST_SEASONS)
-    cuts = np.sort(within)[np.arange(count) * len(within) // count] if len(within) else []
+    cuts = np.sort(within)[np.arange(count) * len(within) // count] if len(within) else within
     # NaN sorts after infinity, so the branches without a value have a level of their own.
     return np.searchsorted(np.unique([*cuts, censoring.limit, np.inf]), values, "right")
 

@@ -66,14 +66,14 @@ def gallery_plot(grown: Grown) -> Plot:
 
 
 def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
-    """The real tree on the left and the simulated one on the right, to one scale, on a stand that joins them."""
+    """The real tree on the left and the simulated one on the right, on a stand that joins them."""
     left, left_codes = _drawn(grown, Specimen(False, real))
     right, right_codes = _drawn(grown, Specimen(True, simulated))
     gap = 0.06 * max(float(np.ptp(own.points, axis=0).max()) for own in (left, right))
     ends = -gap - left.points[:, 0].max(), gap - right.points[:, 0].min()
     drop = gap - min(own.points[:, 1].min() for own in (left, right))
     stand = [(ends[0], 0), (ends[1], 0), (0, drop), (0, drop)]
-    parents = [[-1, -1, 0, 1], np.where(left.parents < 0, 2, left.parents + 4)]
+    parents = [np.array([-1, -1, 0, 1]), np.where(left.parents < 0, 2, left.parents + 4)]
     parents.append(np.where(right.parents < 0, 3, right.parents + 4 + len(left)))
     vectors = np.vstack([stand, left.ends - left.starts, right.ends - right.starts])
     title = f"Right: {right.name}. Left: {left.name}"

@@ -157,8 +157,8 @@ class BranchingCheck(CohortResult):
                 f"branches (median {middle:,.0f}, real {np.median(self.real[:, SIZE]):,.0f}). Within so wide a range "
                 f"there is no clear misfit in {listed(fits, 'or')}.{few}"
             )
-        shares = sorted(np.flatnonzero(off[SHARES]) + SHARES.start, key=lambda at: -abs(self._gap(at)))
-        told = [*np.flatnonzero(off[: SHARES.start]), *shares[:_MOST_SHARES_TOLD]]
+        shares = sorted((np.flatnonzero(off[SHARES]) + SHARES.start).tolist(), key=lambda at: -abs(self._gap(at)))
+        told = [*np.flatnonzero(off[: SHARES.start]).tolist(), *shares[:_MOST_SHARES_TOLD]]
         rest = f" No clear misfit in {listed(fits, 'or')}{', though few trees show little' * self.few}." * bool(fits)
         return f"The model fails in {listed(fails)}. Simulated trees {listed([self._misfit(at) for at in told])}.{rest}"
 
