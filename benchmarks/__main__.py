@@ -8,6 +8,6 @@ BRANCHING = ("branching", "families", "branching_checks", "zones")
 FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window", "plants")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
-for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS, *BRANCHING):
+for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS, "branching_graphs", *BRANCHING):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
