@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 PAIRS = ("distance", "large", "playback", "brushing", "startup", "barcodes", "diagram_distances")
-BRANCHING = ("branching", "families", "branching_checks", "zones")
+BRANCHING = ("branching", "branching_graphs", "families", "branching_checks", "zones")
 FILES = ("masks", "cubical", "segmenting", "checking", "quality", "grey_window", "plants")
 COHORTS = ("alignment", "inlet", "maps", "means", "variation", "calibration", "persistence_groups", "loops", "plots")
 
-for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS, "branching_graphs", *BRANCHING):
+for name in sys.argv[1:] or (*PAIRS, *FILES, *COHORTS, *BRANCHING):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
