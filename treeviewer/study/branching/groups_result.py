@@ -76,7 +76,7 @@ class BranchingComparison(CohortResult):
             )
         else:
             verdict = (
-                f"No clear difference {between} in the mean numbers of children: of {cells}, none survives the "
+                f"No clear difference in the mean numbers of children {between}: of {cells}, none survives the "
                 f"correction (least {p_text(p)})."
             )
         if not self.by_person:
