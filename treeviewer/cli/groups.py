@@ -7,7 +7,7 @@ import click
 
 from treeviewer.cli.cohorts import ADJUST, AS_JSON, FIGURE, SEED, OpenCohort, on_a_cohort, report
 from treeviewer.cli.options import PATH
-from treeviewer.cli.reporting import progress_bar, wait_for_kernels
+from treeviewer.cli.reporting import aligned_table, progress_bar, wait_for_kernels
 from treeviewer.cli.saving import save_derived
 from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.render.movie import write_morph
@@ -82,10 +82,7 @@ def compare(
 
 
 def _lines(result: "Comparison") -> list[str]:
-    table = result.summary()
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-    return [result.sentence, *result.details, result.account, "", *lines]
+    return [result.sentence, *result.details, result.account, aligned_table(result.summary())]
 
 
 def _film(result: "Comparison", target: Path) -> None:

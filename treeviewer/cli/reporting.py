@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 
 def note(sentence: object) -> None:
     click.echo(" ".join(str(sentence).splitlines()), err=True)
+
+
+def aligned_table(rows: Sequence[Sequence[str]]) -> str:
+    """It starts with an empty line."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("\n" + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 @contextmanager
