@@ -1,5 +1,6 @@
 """SWC: a row for each point, which names the point above it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,9 @@ def read(reading: Reading) -> list[RawGraph]:
     # Our own notes quote names that users chose, which must not be taken for a space.
     header = [line for line in rows.header if SIGNATURE not in rows.header or line.startswith("SPACE=")]
     graph = in_patient_space(graph, space := space_named_in("\n".join(header)))
-    return [with_notes(in_named_units(graph, rows.units[0] or ("mm" if space else ""), rows.units[1]), rows.header)]
+    graph = with_notes(in_named_units(graph, rows.units[0] or ("mm" if space else ""), rows.units[1]), rows.header)
+    # Each row of a layout is a unit, also along a chain.
+    return [replace(graph, branches=np.arange(len(edges))) if graph.frame.laid_out else graph]
 
 
 def write(tree: Tree, path: Path) -> None:

@@ -41,6 +41,8 @@ def pruned(tree: Tree, keep: Flags) -> Tree:
 
 def joined(tree: Tree, open_ended: Flags) -> Tree:
     """Join each of these branches that has one child to that child, with the attributes of the longer piece."""
+    if tree.frame.laid_out:  # its branches are the file's units, which stay apart
+        return tree
     continues = (tree.parents >= 0) & (open_ended & (child_counts(tree.parents) == 1))[tree.parents]
     heads = np.flatnonzero(~continues)
     chains = np.searchsorted(heads, nearest_marked(tree.parents, ~continues))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from treeviewer.formats.files import read, read_all
+from treeviewer import TreeviewerError, attach, cut_link
+from treeviewer.formats.files import read, read_all, write
 from treeviewer.formats.tables.columns import UnclearColumns
 from treeviewer.formats.tables.trees import recognises
 from treeviewer.study.opening import open_study
@@ -67,6 +68,10 @@ def test_parents_that_come_late_in_a_long_file_are_found(saved):
         "id,parent,height\n1,0,170\n2,1,180\n3,0,165\n",
         "id,pid,group\n1,701,a\n2,701,b\n3,702,a\n",
         "id,pid,group\n1,1,a\n2,1,b\n3,2,a\n",
+        "id,family,parent,strain\n1,f,,a\n2,f,1,b\n3,f,1,a\n",
+        "id,parent,sex,age\n1,,f,60\n2,1,m,30\n3,2,f,5\n",
+        "id,parent,cultivar\n1,Fuji,a\n2,Gala,b\n3,1,a\n",
+        "id,from,to,group\n1,2001,2003,a\n2,2003,2005,b\n3,2002,2004,a\n",
         "id,mother,father,group\n1,,,a\n2,,,b\n3,1,2,a\n",
     ],
 )
@@ -94,6 +99,36 @@ def test_columns_that_behave_like_coordinates_are_asked_about(saved):
     with pytest.raises(UnclearColumns):
         read(path := table(noise.cumsum(axis=0)))
     assert len(open_study(path, columns={"x": ""}).entries[0].tree) == 200
+
+
+@pytest.mark.parametrize("headings", ["XX,YY", "east,north", "start_x,start_y"])
+@pytest.mark.parametrize("count", [9, 90])
+def test_coordinates_with_gaps_are_asked_about(saved, headings, count):
+    rows = (f"{row},{row - 1}," + (f"{row}.5,{2 * row}.5" if row % 3 else ",") for row in range(count))
+    with pytest.raises(UnclearColumns):
+        read(saved("\n".join([f"id,parent,{headings}", *rows]), "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "unused"),
+    [
+        ("from,to,XX,YY\n1,2,0.5,1.5\n2,3,0.7,2.5\n", "XX and YY"),
+        ("id,parent,where\n1,,0 0 0\n2,1,0 1 2\n", "where"),
+    ],
+)
+def test_a_layout_names_the_places_that_it_does_not_use(saved, text, unused):
+    assert any(f"without using {unused} as" in repair for repair in read(saved(text, "a.csv")).repairs)
+
+
+def test_swc_and_edits_keep_units_apart(saved):
+    path = saved("id,parent,type\n1,,5\n2,1,6\n3,2,7\n4,2,8\n5,4,9\n6,5,3\n", "a.csv")
+    tree = read(path)
+    write(tree, path.with_suffix(".swc"))
+    again = read(path.with_suffix(".swc"))
+    assert (again.parents.tolist(), again.attributes["type"].tolist()) == ([-1, 0, 1, 1, 3, 4], [5, 6, 7, 8, 9, 3])
+    assert [part.attributes["type"].tolist() for part in cut_link(tree, 3)] == [[5, 6, 7], [9, 3]]
+    with pytest.raises(TreeviewerError, match="without coordinates"):
+        attach(tree, again, 2)
 
 
 @pytest.mark.parametrize(

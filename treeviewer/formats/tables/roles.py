@@ -202,7 +202,7 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
         return
     if told.get("x") == "":  # the user says that it has no coordinates
         return
-    ends = [roles.headings[role] for role in roles.axes("end") or roles.axes("centre")]
+    ends = [roles.headings[role] for role in roles.axes("end") or roles.axes("centre") or roles.axes("start")]
     missing = [axis for axis in "xyz" if not roles.has(axis) and axis not in told]
     spread = ends or [heading for heading in free if _could_be_axis(sheet, heading)]
     if not ends and len(missing) == 3 and roles.has("id", "parent"):
@@ -212,8 +212,12 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
 
 
 def _could_be_axis(sheet: Sheet, heading: str) -> bool:
-    values = numbers(sheet.column(heading), decimal_comma=True).values
-    return bool(np.isfinite(values).all() and (not whole(values).all() or 3 * len(np.unique(values)) > len(values)))
+    """Digitisers skip points, so some cells may be empty."""
+    values, wordy = numbers(sheet.column(heading), decimal_comma=True)
+    given = values[np.isfinite(values)]
+    if wordy.any() or 4 * len(given) < len(values):
+        return False
+    return bool(not whole(given).all() or 3 * len(np.unique(given)) > len(given))
 
 
 def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
@@ -227,5 +231,14 @@ def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
     except FormatError:  # several trees, or only the first rows
         above = np.arange(len(sheet.rows)) - 1
     values = np.stack([numbers(sheet.column(heading), decimal_comma=True).values for heading in headings])
-    steps = np.abs(values - values[:, above]).mean(axis=1)
-    return [heading for heading, is_near in zip(headings, steps < values.std(axis=1) / 2, strict=True) if is_near]
+    steps = np.abs(values - values[:, above])
+    are_near = np.nansum(steps, axis=1) <= np.isfinite(steps).sum(axis=1) * np.nanstd(values, axis=1) / 2
+    return [heading for heading, is_near in zip(headings, are_near, strict=True) if is_near]
+
+
+def unused_places(sheet: Sheet, roles: Roles) -> list[str]:
+    """The headings of a table without coordinates that might hold some after all."""
+    free = _unclaimed(sheet, roles)
+    named = [roles.headings[axis] for axis in "xyz" if roles.has(axis)]
+    spread = _like_places(sheet, roles, [heading for heading in free if _could_be_axis(sheet, heading)])
+    return named + [heading for heading in free if _holds_vectors(sheet, heading)] + spread * (len(spread) > 1)

@@ -14,6 +14,7 @@ from treeviewer.formats.tables.companions import companions_of
 from treeviewer.formats.tables.headings import known_headings, understood
 from treeviewer.formats.tables.kinds import Table, is_meant_as_tree, question_about, tables_in, tidy_sheets
 from treeviewer.formats.tables.measures import Measures, measures_in
+from treeviewer.formats.tables.neighbours import is_about_neighbours
 from treeviewer.formats.tables.nodes import linked_graph, node_graph
 from treeviewer.formats.tables.parts import named_parts
 from treeviewer.formats.tables.results import is_our_result
@@ -70,7 +71,7 @@ def recognises(path: Path) -> bool | None:
     try:
         sheets = tidy_sheets(path, glance=True) if path.is_file() and not is_our_result(path) else []
         is_cut = any(not len(sheet.rows) and known_headings(list(sheet.headings)) > 3 for sheet in sheets)
-        tables = tables_in(sheets, {})
+        tables = [table for table in tables_in(sheets, {}) if not is_about_neighbours(table, path)]
         if is_cut or any(map(is_meant_as_tree, tables)):
             return True
         # The parents of the first rows may come later.

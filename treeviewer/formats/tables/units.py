@@ -13,11 +13,11 @@ from treeviewer.formats.tables.measures import Measures, measures_in, text_colum
 from treeviewer.formats.tables.numbers import numbers, typed
 from treeviewer.formats.tables.parentage import keys_of, means_no_parent, parents_in_cells, rows_named
 from treeviewer.formats.tables.parts import named_parts
-from treeviewer.formats.tables.roles import Roles
+from treeviewer.formats.tables.roles import Roles, unused_places
 from treeviewer.formats.tables.sheets import Sheet
 from treeviewer.formats.tables.tidying import without_footnotes
 from treeviewer.model.arrays import Column
-from treeviewer.model.wording import counted
+from treeviewer.model.wording import counted, listed
 from treeviewer.tracing.graph import RawGraph
 
 # Among words, "none" is one of the answers.
@@ -32,6 +32,9 @@ def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
     others = {name: _blanked(own, decimal_comma=sheet.rows.decimal_comma) for name, own in rows.others.items()}
     rows = replace(rows, others=others)
     rows = replace(rows, notes=(*rows.notes, *_stray_words(rows)))
+    if places := unused_places(sheet, replace(roles, headings=roles.headings | links.headings)):
+        sentence = f"Drew a layout, without using {listed(places)} as coordinates; choose columns if they are."
+        rows = replace(rows, notes=(*rows.notes, sentence))
     parts = named_parts(sheet, roles, rows)
     if ends[0] == "to" or understood(links.headings["id"]).word.startswith("child"):
         parts = {name: _footed(own) for name, own in parts.items()}

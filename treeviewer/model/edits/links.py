@@ -37,6 +37,8 @@ def attach(tree: Tree, piece: Tree, branch: int) -> Tree:
 
     marked(tree, branch)
     check_coordinates(tree)
+    if tree.frame.laid_out:
+        raise TreeviewerError(f"{tree.name} came without coordinates; to join a piece, name its parent in the file.")
     if len({(one.dimension, one.frame.unit, one.frame.mirrored, one.frame.aligned_to) for one in (tree, piece)}) > 1:
         raise TreeviewerError(
             f"{piece.name} and {tree.name} are not in the same coordinates, so they cannot be joined."

@@ -73,6 +73,5 @@ def without(tree: Tree, gone: Flags, sentence: str, *, join: bool = True) -> Tre
         raise TreeviewerError(f"That would leave nothing of {tree.name}.")
     amount = f"{counted(gone.sum(), 'branch', 'branches')} ({measured(tree.lengths[gone].sum(), tree.frame.unit)})"
     cuts = np.unique(tree.starts[gone != np.append(gone, False)[tree.parents]], axis=0)
-    # The branches of a layout are the file's units, which stay apart.
-    rest = pruned(tree, ~gone) if join and not tree.frame.laid_out else selected(tree, np.flatnonzero(~gone))
+    rest = pruned(tree, ~gone) if join else selected(tree, np.flatnonzero(~gone))
     return with_repair(rest, Repair(sentence.replace("{}", amount, 1), cuts, segments(tree, gone)))

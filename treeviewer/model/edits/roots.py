@@ -36,7 +36,7 @@ def with_vertex_near(tree: Tree, point: int, slack: float = 0.0) -> tuple[Tree, 
     ends = [tree.offsets[branch], tree.offsets[branch + 1] - 1]
     gaps = np.linalg.norm(tree.points[ends] - tree.points[point], axis=1)
     reach = max(slack, 0 if tree.radii is None else tree.radii[point])
-    return split(tree, int(ends[gaps.argmin()]) if gaps.min() <= reach else point)
+    return split(tree, int(ends[gaps.argmin()]) if gaps.min() <= reach or tree.frame.laid_out else point)
 
 
 def _rooted(tree: Tree, branch: int) -> Tree:
