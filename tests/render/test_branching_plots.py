@@ -56,9 +56,9 @@ def test_a_part_stands_for_its_branches_and_they_for_it(part, branches):
 def test_censored_parents_are_not_lit_as_they_are_not_counted():
     result = fit(PARENTS, STATES, censor="all", model="split")
     assert not Finder(result, 0).branches(Fork(0, (0, 0))).any()
-    paint = states_exhibit(result, 0).colourings[CENSORED].paint(result.trees, None)
+    paint = states_exhibit(result.trees[0], result.states, 0).colourings[CENSORED].paint(result.trees, None)
     assert paint.legend.labels == ("not censored", "censored tip")
-    assert states_exhibit(result, 0).subject.attributes["branching state"].tolist() == STATES
+    assert states_exhibit(result.trees[0], result.states, 0).subject.attributes["branching state"].tolist() == STATES
     marked = (paint.colours[0] == rgb(paint.legend.colours[1])).all(axis=1)
     assert set(result.trees[0].point_branches[marked]) == {5, 6, 7, 8, 9}
 
@@ -84,7 +84,7 @@ def test_children_that_never_meet_are_drawn_as_excluding():
 
 def test_a_branch_without_a_state_is_faint():
     result = fit(np.arange(200) - 1, [*"a" * 199, ""], model="split")
-    paint = next(iter(states_exhibit(result, 0).colourings.values())).paint(result.trees, None)
+    paint = next(iter(states_exhibit(result.trees[0], result.states, 0).colourings.values())).paint(result.trees, None)
     assert paint.legend.labels == ("a", "no state")
     assert (tuple(paint.colours[0][0]), tuple(paint.colours[0][-1])) == (rgb(class_colour(0)), rgb(FAINT))
 

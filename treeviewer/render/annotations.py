@@ -80,6 +80,7 @@ def view_marks(
     frame = stage.trees[-1 if roles[0] is Role.B else 0].frame
     marks = [*root_mark(stage, camera, size, theme, named=True)] if stage.is_check else []
     marks += _caption(stage, roles, t, size, theme, thinned)
+    marks += _plates(stage, camera, size, theme)
     if not frame.laid_out:
         marks += [*scale_bar(camera, frame.unit, size, theme), *_orientation(camera, frame, stage.flat, size, theme)]
     if key and stage.legend and len(roles) == 1:
@@ -126,6 +127,19 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
             y += _ROW
             yield Text(_EDGE, y + 2, fitted(line, width, 11), theme.muted, 11)
         y += _ROW + 8
+
+
+def _plates(stage: Stage, camera: Camera, size: Size, theme: Theme) -> Iterator[Mark]:
+    """Each keeps to its own share of the width, so none is cut off or lies on another."""
+    plates, figure = stage.exhibit.plates if stage.exhibit else (), stage.figures[Role.A]
+    for place, plate in enumerate(plates):
+        room = (size[0] - _EDGE) / len(plates) - _EDGE
+        name, remark = fitted(plate.name, room, 13), fitted(plate.remark, room, 11)
+        half, left = _LETTER * max(13 * len(name), 11 * len(remark)) / 2, _EDGE + place * (room + _EDGE)
+        x, y, _ = camera.project(figure.pose(0).points[figure.offsets[plate.branch]], size).tolist()
+        x, y = min(max(x, left + half), left + room - half), min(y + _ROW, size[1] - _EDGE - _ROW)
+        yield Text(x, y, name, theme.text, 13, anchor=0.5)
+        yield Text(x, y + _ROW, remark, theme.muted, 11, anchor=0.5)
 
 
 def _reading(stage: Stage, t: float) -> str:

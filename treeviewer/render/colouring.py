@@ -81,14 +81,14 @@ class Classes:
     colours: Sequence[str] = ()
     """By default, `class_colour` of each code."""
     neutral: str = "no value"
-    """What -1 means."""
+    """What -1 means. If it is empty, the legend leaves it out."""
 
     def colouring(self, title: str) -> Colouring:
         return Colouring(title, partial(self._paint, title))
 
     def _paint(self, title: str, trees: Sequence[Tree], morph: Morph | None) -> Paint:
         colours = (*(self.colours or map(class_colour, range(len(self.labels)))), FAINT)
-        listed = len(self.labels) + bool((self.codes < 0).any())
+        listed = len(self.labels) + bool(self.neutral and (self.codes < 0).any())
         legend = Legend(title, (*self.labels, self.neutral)[:listed], colours[:listed])
         return Paint([_picked(colours, self.codes[trees[0].point_branches])], legend)
 

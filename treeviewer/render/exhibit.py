@@ -6,7 +6,7 @@ Exhibit(geodesic(mean_a, mean_b), "From one group to the other")  # the trees' n
 Exhibit(sweep, "The tree by age", scale=Scale("age", 19, 64))  # one deforming figure, without A and B beside it
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import floor, log10
 from typing import NamedTuple
@@ -33,6 +33,14 @@ class Scale(NamedTuple):
         return f"{(1 - t) * self.low + t * self.high:{sign}z.{decimals}f} {self.unit}".strip().replace("-", "−", 1)
 
 
+class Plate(NamedTuple):
+    """Names a part of an exhibit, from under the start of one of its branches."""
+
+    branch: int
+    name: str
+    remark: str
+
+
 @dataclass(frozen=True, eq=False)
 class Exhibit:
     subject: Tree | Geodesic
@@ -44,6 +52,10 @@ class Exhibit:
     scale: Scale | None = None
     unlisted: Collection[str] = ()
     """Attributes that are kept for saving, and are not offered as colourings since a shading says it better."""
+    plates: Sequence[Plate] = ()
+    """For a subject that joins several trees only to show them together. Each says whether its own is synthetic."""
+    to_save: Tree | None = None
+    """The one of those trees that counts as the tree in view."""
 
     @property
     def trees(self) -> tuple[Tree, ...]:

@@ -112,6 +112,8 @@ class MainWindow(QMainWindow):
         """The tree that the main view shows now."""
         stage = self.state.stage
         assert stage
+        if stage.exhibit and stage.exhibit.to_save:
+            return stage.exhibit.to_save
         tree = stage.path.at(self.state.t) if stage.path else stage.trees[0]
         return replace(tree, derived=True) if stage.exhibit else tree
 

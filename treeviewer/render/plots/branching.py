@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.engine.branching.motifs import frequencies_of
+from treeviewer.engine.branching.states import States
+from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
 from treeviewer.render.colouring import Classes
 from treeviewer.render.exhibit import Exhibit
@@ -37,9 +39,8 @@ def branching_plots(result: Branching) -> list[Plot]:
     return [replace(make(result), note=note, synthetic=result.synthetic) for make in makers]
 
 
-def states_exhibit(result: Branching, place: int) -> Exhibit:
-    """One of the fitted trees, coloured by state or by what is censored."""
-    tree, states = result.trees[place], result.states
+def states_exhibit(tree: Tree, states: States, place: int) -> Exhibit:
+    """The tree at this place among those of the states, coloured by state or by what is censored."""
     ways = np.where(states.censored[place], 2 - tree.is_tip, 0)
     labels = ("not censored", "censored tip", "censored, with children")[: ways.max() + 1]
     shadings = {
@@ -53,6 +54,11 @@ def states_exhibit(result: Branching, place: int) -> Exhibit:
     return Exhibit(replace(tree, attributes={**tree.attributes, **saved}), tree.name, shadings, unlisted=saved)
 
 
+def _mean_text(mean: float) -> str:
+    """What is rare must not read as what never happens."""
+    return "<0.01" if 0 < mean < 0.005 else f"{mean:.{2 * bool(mean)}f}"
+
+
 def matrix_plot(result: Branching) -> Plot:
     names, means, growth = result.states.names, result.mean_matrix, result.growth
     size, known = len(names), result.process.parents > 0
@@ -64,7 +70,7 @@ def matrix_plot(result: Branching) -> Plot:
     for shade in np.unique(shades[shades > 0]).tolist():
         marks.append(Shapes([cells[own] for own in np.flatnonzero(shades == shade)], "accent", 0.55 * shade / _SHADES))
     roomy = size <= _MOST_STATES_WITH_INTERVALS
-    numbers = [f"{mean:.{2 * bool(mean)}f}" if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
+    numbers = [_mean_text(mean) if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
     marks.append(Texts(columns, rows - 0.17 * roomy, numbers, size=1.15, room=0.92, whole=True))
     if roomy:
         ends = zip(growth.low.flat, growth.high.flat, strict=True)

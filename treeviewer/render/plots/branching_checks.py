@@ -88,8 +88,8 @@ def _held_out_plot(check: BranchingCheck) -> Plot:
     ids = [Specimen(False, own) for own in order]
     return Plot(
         [Bars(np.arange(len(order)), gains[order], ids=ids, labels=labels), Rule(y=0)],
-        Axis("Held-out trees; above 0 beats Poisson counts", (), (-0.7, max(len(order), 8) - 0.3)),
-        Axis("Gain a parent"),
+        Axis("Held-out trees", (), (-0.7, max(len(order), 8) - 0.3)),
+        Axis("Gain per parent"),
         title="Log-likelihood of held-out trees, less that under independent Poisson counts",
-        shape=0.38,
+        shape=0.42,
     )

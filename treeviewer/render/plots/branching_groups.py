@@ -13,6 +13,7 @@ from treeviewer.study.groups.effects import p_text
 EACH_TREE = "Each tree"
 _INK = DARK.panel  # the diverging ramp is light in both themes
 _MOST_CELLS_SPREAD = 4
+_REACH_STEP = 0.25  # of the ramp, in children, so that a slight difference stays pale
 
 
 def comparison_plots(result: BranchingComparison) -> dict[str, Plot]:
@@ -37,7 +38,9 @@ def _difference_plot(result: BranchingComparison, title: str, values: Floats, ma
         tested += " over all the groups" * (len(result.means) > 2)
         return f"{names[row]} → {names[column]}\n{means.replace(' nan', ' unknown')}\n{tested}"
 
-    image, known = Image(values, label, diverging=True), np.isfinite(values)
+    known = np.isfinite(values)
+    reach = _REACH_STEP * float(np.ceil(np.abs(values[known]).max(initial=_REACH_STEP) / _REACH_STEP))
+    image = Image(values, label, diverging=True, limits=(-reach, reach))
     rows, columns = np.nonzero(known)
     stars = np.where(marked[known], " *", "")
     numbers = [f"{value:+z.{3 if abs(value) < 0.01 else 2}f}" if abs(value) > 1e-9 else "0" for value in values[known]]
@@ -55,7 +58,7 @@ def _difference_plot(result: BranchingComparison, title: str, values: Floats, ma
         Axis("State of the children", ticks, limits),
         Axis("State of the parent", ticks, limits, reversed=True),
         title=f"Mean number of children, {title}",
-        legend=ramp_legend("Children a parent" + " (* differs)" * bool(marked.any()), image.extremes, image.stops),
+        legend=ramp_legend("Children per parent" + " (* differs)" * bool(marked.any()), image.extremes, image.stops),
         note=f"{result.sentence} {result.account}",
         synthetic=result.synthetic,
         shape=min(0.42 + 0.07 * len(names), 1.1),
@@ -67,6 +70,7 @@ def _trees_plot(result: BranchingComparison) -> Plot:
     gaps = np.nan_to_num(result.ranges, nan=-1)
     cells = np.lexsort((-gaps.ravel(), test.p.ravel()))[:_MOST_CELLS_SPREAD].tolist()
     marks: list[Mark] = []
+    colours = tuple(class_colour(len(names) + code) for code in range(len(groups)))  # those after the states'
     ticks, band = [], 0.8 / len(groups)
     for row, cell in enumerate(cells):
         parent, child = divmod(cell, len(names))
@@ -79,14 +83,14 @@ def _trees_plot(result: BranchingComparison) -> Plot:
             heights = y + 0.5 * band * ((np.arange(len(x)) + 0.5) / len(x) - 0.5)
             marks += [
                 Segments([mean], [y - band / 2], [mean], [y + band / 2], "text", 2),
-                Points(x, heights, class_colour(code), size=6, ids=[own.key for own in entries], labels=labels),
+                Points(x, heights, colours[code], size=6, ids=[own.key for own in entries], labels=labels),
             ]
     return Plot(
         marks,
-        Axis("Children a parent"),
+        Axis("Children per parent"),
         Axis(ticks=ticks, limits=(-0.5, len(cells) - 0.5), reversed=True),
         title="Each tree and each group's mean, in the cells that differ most",
-        legend=Legend(result.question.column, groups, tuple(map(class_colour, range(len(groups))))),
+        legend=Legend(result.question.column, groups, colours),
         synthetic=result.synthetic,
         shape=0.3 + 0.11 * len(cells),
     )

@@ -9,7 +9,7 @@ from treeviewer.model.radii import drawn_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted
 from treeviewer.render.colouring import Classes
-from treeviewer.render.exhibit import Exhibit
+from treeviewer.render.exhibit import Exhibit, Plate
 from treeviewer.render.plots.branching_parts import state_legend
 from treeviewer.render.plots.description import Axis, Mark, Plot, Segments, Shapes, Texts
 from treeviewer.render.plots.outlines import box
@@ -47,7 +47,7 @@ def gallery_plot(grown: Grown) -> Plot:
             (x0, y0), (x1, y1) = (
                 ((own - (low + high) / 2) * scale + (x, y + 0.07)).T for own in (tree.starts, tree.ends)
             )
-            size = counted(len(tree), "branch", "branches")
+            size = _size(tree)
             stopped = bool(simulated and grown.forest.stopped[number])
             marks += [
                 Shapes([box(complex(x, y), 0.96, 0.96)], "muted", 0.1, ids=[part], labels=[f"{tree.name}\n{size}"]),
@@ -76,12 +76,27 @@ def side_by_side(grown: Grown, real: int, simulated: int) -> Exhibit:
     parents = [np.array([-1, -1, 0, 1]), np.where(left.parents < 0, 2, left.parents + 4)]
     parents.append(np.where(right.parents < 0, 3, right.parents + 4 + len(left)))
     vectors = np.vstack([stand, left.ends - left.starts, right.ends - right.starts])
-    title = f"Right: {right.name}. Left: {left.name}"
     radii = np.concatenate([np.full(8, gap / 50), drawn_radii(left), drawn_radii(right)])
-    fields = {"radii": radii, "name": title, "frame": left.frame, "synthetic": True, "derived": True}
-    both = Tree.from_vectors(np.concatenate(parents), vectors, **fields)
+    both = Tree.from_vectors(np.concatenate(parents), vectors, radii=radii, frame=left.frame, derived=True)
     codes, states = np.concatenate([[-1] * 4, left_codes, right_codes]), grown.fit.states
-    return Exhibit(both, title, {f"State: {states.title}": Classes(codes, states.names, neutral="stand, or no state")})
+    unknown = bool((codes[4:] < 0).any())
+    shading = Classes(codes, states.names, neutral="no state" * unknown)
+    remarks = (
+        ("synthetic" if left.synthetic else "real") + f", {_size(left)}",
+        f"synthetic, {_size(right)}" + ", stopped" * bool(grown.forest.stopped[simulated]),
+    )
+    return Exhibit(
+        both,
+        "Observed and simulated",
+        {f"State: {states.title}": shading},
+        unlisted=("generation", "subtree"),  # these would count the stand
+        plates=[Plate(2, left.name, remarks[0]), Plate(3, right.name, remarks[1])],
+        to_save=right,
+    )
+
+
+def _size(tree: Tree) -> str:
+    return counted(len(tree), "branch", "branches")
 
 
 def _drawn(grown: Grown, specimen: Specimen) -> tuple[Tree, Ints]:

@@ -59,7 +59,7 @@ def zones_plots(result: Zones, place: int | None = None) -> list[Plot]:
     if place is None:
         place = int(np.argmax([own.patchiness for own in result.found.trees]))
     plots = [tree_plot(result, place), contents_plot(result, place), types_plot(result)]
-    plots += [patchiness_plot(result)] if len(result.cohort) > 1 else []
+    plots += [patchiness_plot(result)] if has_patchiness_plot(result) else []
     note = f"{result.sentence} {result.meaning} {result.account}"
     return [replace(plot, note=note, synthetic=result.synthetic) for plot in plots]
 
@@ -128,6 +128,11 @@ def _mixes(result: Zones, rows: dict[Part, str], counts: Ints, types: Ints, titl
         legend=Legend("State", names, colours),
         shape=0.3 + 0.055 * len(rows),
     )
+
+
+def has_patchiness_plot(result: Zones) -> bool:
+    """Otherwise it would be a single point."""
+    return len(result.cohort) > 1 and any(len(own.firsts) > 1 for own in result.found.trees)
 
 
 def patchiness_plot(result: Zones) -> Plot:

@@ -52,13 +52,13 @@ class FitPage(BranchingPage[Drawn]):
         self._censored = False
         self.states, self.details, self.models = paragraph(), paragraph(style="muted"), ModelsTable()
         for title, guide in _GUIDES.items():
-            self.add(paragraph(title, style="result")).setContentsMargins(0, 10 * bool(self.plots), 0, 0)
+            self.add_heading(title)
             if title == "Models compared":
                 self.add(self.models)
             else:
                 self.plots[title] = self.add_plot()
                 self.plots[title].hovered.connect(self._light_part)
-            self.add(paragraph(guide, style="muted"))
+            self.add_guide(guide)
             if title == "Transitions":
                 self.add(self.states)
                 self.options.add_switch("censored", "Show what is censored", display=True, inside=self.add(Rows(self)))
@@ -79,7 +79,7 @@ class FitPage(BranchingPage[Drawn]):
         self.part = found.cohort
         if self._exhibited != (found, self.place):
             self._exhibited, self._finder = (found, self.place), Finder(found, self.place)
-            self.view.show(states_exhibit(found, self.place))
+            self.view.show(states_exhibit(found.trees[self.place], found.states, self.place))
             for view, plot in zip(self.plots.values(), result.plots, strict=True):
                 view.show_plot(plot)
             told = found.states.sentence, found.states.censoring_sentence

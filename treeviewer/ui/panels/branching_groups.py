@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.render.plots.branching import states_exhibit
 from treeviewer.render.plots.branching_groups import EACH_TREE, comparison_plots
 from treeviewer.render.plots.description import Plot
+from treeviewer.study.branching.fit import stored_trees
 from treeviewer.study.branching.groups import compare_branching
 from treeviewer.study.branching.groups_result import TREE, BranchingComparison
 from treeviewer.study.cohort import DRAWN, Cohort
@@ -20,6 +22,11 @@ from treeviewer.ui.panels.options import Rows
 from treeviewer.ui.widgets import paragraph
 
 _GROUPS, _PAIR = "groups:", "pair"
+_MATRIX_GUIDE = (
+    "A cell is the difference in how many children of one state (column) a parent of another (row) has on average. "
+    "It is outlined if that is more than chance would give."
+)
+_TREES_GUIDE = "The cells that differ most clearly, as parent → child. A dot is a tree, and a line its group's mean."
 
 
 class Drawn(NamedTuple):
@@ -38,7 +45,12 @@ class GroupsPage(BranchingPage[Drawn]):
         self.options.add_number("permutations", "Permutations", LEAST_PERMUTATIONS, MOST_PERMUTATIONS, PERMUTATIONS)
         self.options.add_number("shuffling_seed", "Seed", 0, 1_000_000, 0)
         self.options.add_choice("difference", "Difference", display=True, inside=self.add(Rows(self)))
-        self.matrix, self.trees = self.add_plot(), self.add_plot()
+        self._exhibited: tuple[BranchingComparison, int] | None = None
+        self.matrix = self.add_plot()
+        self.add_guide(_MATRIX_GUIDE)
+        self.add_heading(EACH_TREE)
+        self.trees = self.add_plot()
+        self.add_guide(_TREES_GUIDE)
         self.details = self.add(paragraph(style="muted"))
         self.trees.clicked.connect(self.workspace.browse_to)
         self.workspace.changed.connect(self.refresh)
@@ -81,6 +93,10 @@ class GroupsPage(BranchingPage[Drawn]):
 
     def present(self, result: Drawn) -> Report:
         found, plots = result
+        self.part = found.cohort
+        if self._exhibited != (found, self.place):
+            self._exhibited = found, self.place
+            self.view.show(states_exhibit(stored_trees(found.cohort)[self.place], found.states, self.place))
         self.options.offer("difference", [title for title in plots if title != EACH_TREE])
         self.matrix.show_plot(plots[self.options["difference"]])
         self.trees.show_plot(plots[EACH_TREE])
@@ -88,5 +104,6 @@ class GroupsPage(BranchingPage[Drawn]):
         return Report(found.sentence, "", found.method, lambda: [*plots.values()], found.rows, "branching groups")
 
     def forget(self) -> None:
+        self._exhibited = None
         self.options.offer("difference", ())
         self.details.clear()

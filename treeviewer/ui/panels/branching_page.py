@@ -19,6 +19,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtWidgets import QLabel
+
 from treeviewer.model.arrays import Flags
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.render.glow import Glow
@@ -27,6 +29,7 @@ from treeviewer.ui.panels.analysis import AnalysisPanel
 from treeviewer.ui.panels.branching_options import ONE_TREE, add_options, chosen_part, offer_options
 from treeviewer.ui.panels.result import Result
 from treeviewer.ui.plots.view import PlotView
+from treeviewer.ui.widgets import paragraph
 
 
 class BranchingPage(AnalysisPanel[Result]):
@@ -66,6 +69,15 @@ class BranchingPage(AnalysisPanel[Result]):
 
     def keys_of(self, part: Any) -> tuple[object, ...]:
         return ()  # the parts of these plots are no trees
+
+    def add_heading(self, title: str) -> QLabel:
+        heading = self.add(paragraph(title, style="result"))
+        heading.setContentsMargins(0, 10 * (self._content.count() > 1), 0, 0)
+        return heading
+
+    def add_guide(self, guide: str = "") -> QLabel:
+        """How to read the plot above it."""
+        return self.add(paragraph(guide, style="muted"))
 
     def light(self, branches: Flags | None) -> None:
         """Of the exhibit."""

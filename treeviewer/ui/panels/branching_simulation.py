@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from treeviewer.model.tree import Tree
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.branching_checks import check_plots
 from treeviewer.render.plots.branching_specimens import Specimen, at_rank, side_by_side
@@ -19,7 +18,15 @@ from treeviewer.ui.panels.branching_page import BranchingPage
 from treeviewer.ui.panels.result import push_button
 from treeviewer.ui.widgets import SideBySide
 
-_PLOTS = ("Trees", "Size", "Depth", "State shares", "Held out")
+_GUIDES = {
+    "Trees": "Each is scaled to fill its card. Click one to see it in the view.",
+    "Size": "A dot for each tree, a line at the median and a band over the middle half. If the model is good, the "
+    "real trees lie among the simulated ones.",
+    "Depth": "The number of branches from the root to the farthest tip.",
+    "State shares": "For each state, the real trees are above and the simulated ones below.",
+    "Held out": "A bar for each real tree, scored by a model that was fitted without it. Above 0, the model predicts "
+    "its forks better than independent Poisson counts do. The gain is in log-likelihood.",
+}
 _CHANNEL = "simulated tree in view"
 _MOST_SEED = 1_000_000
 
@@ -27,8 +34,6 @@ _MOST_SEED = 1_000_000
 class InView(NamedTuple):
     real: int
     simulated: int
-    tree: Tree
-    """The simulated one."""
     exhibit: Exhibit
 
 
@@ -55,7 +60,10 @@ class SimulationPage(BranchingPage[Checked]):
         self.again = push_button("Grow again", toolTip="With the next seed.")
         self.nearest = push_button("Nearest in size", toolTip="Show the simulated tree that is most like it in size.")
         self.add(SideBySide(self.nearest, self.again, self.keep_button))
-        self.plots = {name: self.add_plot() for name in _PLOTS}
+        self._sections = {
+            name: (self.add_heading(name), self.add_plot(), self.add_guide(guide)) for name, guide in _GUIDES.items()
+        }
+        self.plots = {name: plot for name, (_, plot, _) in self._sections.items()}
         self.in_view: InView | None = None
         self.nearest.clicked.connect(self._show_nearest)
         self.keep_button.clicked.connect(self._keep)
@@ -87,7 +95,8 @@ class SimulationPage(BranchingPage[Checked]):
         check, plots = result.check, result.plots
         for name, view in self.plots.items():
             view.show_plot(plots.get(name))
-            view.setVisible(name in plots)
+            for widget in self._sections[name]:
+                widget.setVisible(name in plots)
         if self.in_view is None:
             self._exhibit(result.medians)
         return Report(check.sentence, check.account, check.method, lambda: [*plots.values()], check.rows, "simulation")
@@ -122,9 +131,9 @@ class SimulationPage(BranchingPage[Checked]):
             self._show(Specimen(True, self.result.check.grown.nearest_in_size(self.in_view.real)))
 
     def _keep(self) -> None:
-        if self.in_view:
-            self.keep(self.in_view.tree)
+        if self.result and self.in_view:
+            self.keep(self.result.check.grown.tree(self.in_view.simulated))
 
 
 def _laid_out(grown: Grown, real: int, simulated: int) -> InView:
-    return InView(real, simulated, grown.tree(simulated), side_by_side(grown, real, simulated))
+    return InView(real, simulated, side_by_side(grown, real, simulated))

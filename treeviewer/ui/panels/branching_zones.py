@@ -36,10 +36,10 @@ class ZonesPage(BranchingPage[Zones]):
         self.options.add_number("strictness", "Strictness", LEAST_STRICTNESS, MOST_STRICTNESS, 1.0, tip=stricter)
         self._exhibited: tuple[Zones, int] | None = None
         self.of_tree, self.contents = self.add(paragraph()), self.add_plot()
-        self.guide = self.add(paragraph(style="muted"))
+        self.guide = self.add_guide()
         self.types = self.add_plot()
-        self.add(paragraph(_TYPES_GUIDE, style="muted"))
-        self.patchiness, self.trees_guide = self.add_plot(), self.add(paragraph(_TREES_GUIDE, style="muted"))
+        self.add_guide(_TYPES_GUIDE)
+        self.patchiness, self.trees_guide = self.add_plot(), self.add_guide(_TREES_GUIDE)
         self.details = self.add(paragraph(style="muted"))
         self.add(push_button("Save the painted tree…")).clicked.connect(self._save_tree)
         self.add(SideBySide(branches := push_button("Table of branches…"), trees := push_button("Table of trees…")))
@@ -57,15 +57,15 @@ class ZonesPage(BranchingPage[Zones]):
 
     def present(self, result: Zones) -> Report:
         self.part, several = result.cohort, len(result.cohort) > 1
-        place = self.place
+        place, patchy = self.place, plots.has_patchiness_plot(result)
         if self._exhibited != (result, place):
             self._exhibited = result, place
             self.view.show(plots.zones_exhibit(result, place))
             self.contents.show_plot(plots.contents_plot(result, place))
             self.types.show_plot(plots.types_plot(result))
-            self.patchiness.show_plot(plots.patchiness_plot(result) if several else None)
-        for widget in (self.of_tree, self.patchiness, self.trees_guide):
-            widget.setVisible(several)
+            self.patchiness.show_plot(plots.patchiness_plot(result) if patchy else None)
+        for widget, shown in ((self.of_tree, several), (self.patchiness, patchy), (self.trees_guide, patchy)):
+            widget.setVisible(shown)
         self.of_tree.setText(result.sentence_of(place))
         crowded = len(result.found.trees[place].firsts) > plots.MOST_ZONES_SHOWN
         self.guide.setText(_ZONES_GUIDE + f" The {plots.MOST_ZONES_SHOWN} largest are shown." * crowded)
