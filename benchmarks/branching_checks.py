@@ -4,6 +4,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -64,21 +65,22 @@ def shuffled():
 def true_model():
     """The trees are grown from BraVa's fit, so the model is right and no two of them differ but by chance."""
     source = fit("BraVa")
-    pool = treeviewer.simulate_trees(source, 3000)
+    pool = treeviewer.simulate_trees(source, 3000, keep_extinct=True)
     large = [tree for tree in pool if len(tree) >= 100]
     found = []
     for seed, pair in enumerate(zip(large[::2], large[1::2], strict=False)):
         census = take_census(pair, treeviewer.assign_states(pair, "state", "censored"))
         found.append(np.nanmin(compare_by_parent(census, np.arange(2), permutations=PERMUTATIONS, seed=seed).p) <= 0.05)
     print(f"\nPairs of simulated trees of 100 branches or more that differ: {sum(found)} of {len(found)}")
-    for size in (2, 30):
+    lasting = treeviewer.simulate_trees(source, 3000, seed=1)
+    for (title, drawn), size in product((("simulated", pool), ("surviving", lasting)), (1, 2, 30)):
         failed = 0
         for seed in range(MODEL_RUNS):
-            trees = [replace(tree, derived=False) for tree in pool[seed::MODEL_RUNS][:size]]
+            trees = [replace(tree, derived=False) for tree in drawn[seed::MODEL_RUNS][:size]]
             own = treeviewer.branching_of(trees, "state", censor="censored", model="split")
             check = treeviewer.check_branching(own, seed=seed, held_out=False)
             failed += bool((check.shifted | check.scattered).any())
-        print(f"Cohorts of {size} simulated trees in which the check finds a misfit: {failed} of {MODEL_RUNS}")
+        print(f"Cohorts of {size} {title} trees in which the check finds a misfit: {failed} of {MODEL_RUNS}")
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tests.planted_graphs import broods_of
 from treeviewer.engine.branching.families import fit_component
-from treeviewer.engine.branching.laws import Broods
 from treeviewer.model.arrays import Floats, Ints
 
 Draw = Callable[[np.random.Generator, Floats], Ints]
@@ -66,11 +66,6 @@ FAMILIES: dict[str, Draw] = {
     "log-linear": _log_linear(0.0, [0, -2, 0.5, -1, 0]),
     "pairwise log-linear": _log_linear(-0.3, [0, -1, 0.5, 0], [0, 1, 0.5]),
 }
-
-
-def broods_of(counts: Ints) -> Broods:
-    distinct, weights = np.unique(counts, axis=0, return_counts=True)
-    return Broods(distinct, weights.astype(float))
 
 
 def _measure(title: str, *, regression: bool) -> str:

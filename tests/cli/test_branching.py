@@ -18,6 +18,17 @@ def test_json_has_the_means_that_one_counts_by_hand(command, plants, censor, mea
     assert (status, json.loads(out)["states"], json.loads(out)["mean_matrix"]) == (0, ["a", "b"], means)
 
 
+def test_an_swc_is_counted_by_branches_and_censoring_by_default_is_announced(command, tmp_path):
+    # Nodes 2 and 3 are one branch. Those of type 3 are it, 4 and 9; of type 4, the thin tips 5, 6, 7 and 8.
+    nodes = [(1, 4, -1), (3, 4, 1), (3, 4, 2), (3, 3, 3), (4, 1, 3), (4, 1, 4), (4, 2, 4), (4, 2, 4), (3, 3, 4)]
+    lines = (f"{n} {kind} {n} {n % 3} {n % 2} {radius} {up}\n" for n, (kind, radius, up) in enumerate(nodes, 1))
+    (swc := tmp_path / "cell.swc").write_text("".join(lines))
+    _, out, err = command("branching", swc, "--state", "type", "--censor", "none", "--json")
+    assert json.loads(out)["mean_matrix"] == [[2 / 3, 4 / 3], [0, 0]] and "censored" not in err
+    _, out, err = command("branching", swc, "--state", "type", "--json")
+    assert f"parents: {sum(json.loads(out)['censored'])}. --censor none" in err
+
+
 def test_its_tables_are_not_taken_for_trees_or_subjects(command, plants):
     targets = ["-o", plants / "m.csv", "--models", plants / "l.csv", "--motifs", plants / "t.csv"]
     first, again = (command("branching", plants, *targets) for _ in range(2))

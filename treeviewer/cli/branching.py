@@ -11,7 +11,7 @@ from treeviewer.cli.branching_checks import Further, further_options
 from treeviewer.cli.cohorts import AS_JSON, FIGURE, SEED, report
 from treeviewer.cli.opening import Opener, reads
 from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
-from treeviewer.cli.reporting import note_left_out, note_subjects, progress_bar
+from treeviewer.cli.reporting import note, note_left_out, note_subjects, progress_bar
 from treeviewer.cli.saving import check_table_name
 
 if TYPE_CHECKING:
@@ -86,6 +86,8 @@ def branching(
         sys.exit(1)
     with progress_bar("Fitting") as progress:
         result = branching_of(chosen_cohort(study, names, kind), progress=progress, **options)
+    if options["censor"] is None and (hidden := int(result.process.census.censored.sum())):
+        note(f"Branches censored by default, and so not counted as parents: {hidden:,}. --censor none counts them all.")
     if finding := further.found(result, study, options):
         finding.report(result, as_json, output, figure)
     else:

@@ -14,6 +14,7 @@ from treeviewer.cli.reporting import note, progress_bar
 if TYPE_CHECKING:
     from treeviewer.render.plots.description import Plot
     from treeviewer.study.branching import Branching
+    from treeviewer.study.branching.simulation_trees import Grown
     from treeviewer.study.cohort_results import CohortResult
     from treeviewer.study.study import Study
 
@@ -23,6 +24,7 @@ _OPTIONS = (
     click.option("--simulate", is_flag=True, help="Check the fit by new and held-out trees, in -o and --figure too."),
     click.option("--count", type=int, help="Trees to grow.  [default: up to 200, or 10 just to save]"),
     click.option("--most-branches", type=int, help="Where a growing tree stops.  [default: 10 × the largest real one]"),
+    click.option("--keep-extinct", is_flag=True, help="Also keep trees that end shallower than every real one."),
     click.option("--save-trees", "folder", type=PATH, metavar="FOLDER", help="Save simulated trees there."),
     click.option("--compare", is_flag=True, help="Test the groups of --by, or two trees, in -o and --figure too."),
     click.option("--between", nargs=2, metavar="A B", help="Compare these groups, or with --by tree, these trees."),
@@ -64,6 +66,7 @@ class Further:
     simulate: bool
     count: int | None
     most_branches: int | None
+    keep_extinct: bool
     folder: Path | None
     compare: bool
     between: tuple[str, str] | None
@@ -81,8 +84,10 @@ class Further:
             raise click.UsageError("--compare goes with neither --simulate nor --group; name groups with --between.")
         if not compares and (asked.adjust or asked.permutations is not None):
             raise click.UsageError("--adjust and --permutations are for --compare.")
-        if not (asked.simulate or asked.folder) and {asked.count, asked.most_branches} != {None}:
-            raise click.UsageError("--count and --most-branches are for --simulate or --save-trees.")
+        if not (asked.simulate or asked.folder) and (
+            asked.keep_extinct or {asked.count, asked.most_branches} != {None}
+        ):
+            raise click.UsageError("--count, --most-branches and --keep-extinct are for --simulate or --save-trees.")
         if asked.folder and asked.folder.exists() and not asked.folder.is_dir():
             raise click.UsageError("--save-trees takes a folder.")
         for source in sources if asked.folder else ():
@@ -90,21 +95,27 @@ class Further:
         return asked
 
     def found(self, fit: "Branching", study: "Study", options: dict[str, Any]) -> Finding | None:
-        from treeviewer.study.branching.simulation import check_branching
+        from treeviewer.study.branching.simulation import check_branching, grown_from
 
-        finding, count = None, _SAVED_TREES if self.count is None else self.count
+        finding, grown, seed = None, None, options["seed"]
         if self.simulate:
             from treeviewer.render.plots.branching_checks import check_plots
 
             with progress_bar("Simulating") as progress:
                 check = check_branching(
-                    fit, self.count, most_branches=self.most_branches, seed=options["seed"], progress=progress
+                    fit,
+                    self.count,
+                    most_branches=self.most_branches,
+                    keep_extinct=self.keep_extinct,
+                    seed=seed,
+                    progress=progress,
                 )
-            finding, count = Finding("check", check, check.rows, lambda: check_plots(check)), len(check.simulated)
+            finding, grown = Finding("check", check, check.rows, lambda: check_plots(check)), check.grown
         elif self.compare or self.between:
             finding = self._compared(fit, options)
         if self.folder:
-            self._save(fit, count, options["seed"], study, self.folder)
+            count = _SAVED_TREES if self.count is None else self.count
+            _save(grown or grown_from(fit, count, self.most_branches, self.keep_extinct, seed), self.folder, study)
         return finding
 
     def _compared(self, fit: "Branching", options: dict[str, Any]) -> Finding:
@@ -119,15 +130,12 @@ class Further:
             )
         return Finding("comparison", found, found.rows, lambda: comparison_plots(found))
 
-    def _save(self, fit: "Branching", count: int, seed: int, study: "Study", folder: Path) -> None:
-        from treeviewer.cli.saving import save_trees
-        from treeviewer.model.wording import counted
-        from treeviewer.study.branching.simulation import simulate_trees
 
-        trees = simulate_trees(fit, count, most_branches=self.most_branches, seed=seed)
-        save_trees(trees, folder, "vtp", study)
-        stopped = sum(len(tree.repairs) > 1 for tree in trees)
-        note(
-            f"Saved {counted(count, 'synthetic tree')} in {folder}."
-            + f" Stopped at the limit: {stopped:,}." * bool(stopped)
-        )
+def _save(grown: "Grown", folder: Path, study: "Study") -> None:
+    from treeviewer.cli.saving import save_trees
+    from treeviewer.model.wording import counted
+
+    count, stopped = len(grown.forest), int(grown.forest.stopped.sum())
+    save_trees([grown.tree(number) for number in range(count)], folder, "vtp", study)
+    limited = f" Stopped at the limit: {stopped:,}." * bool(stopped)
+    note(f"Saved {counted(count, 'synthetic tree')} in {folder}.{limited} {grown.selection}".strip())

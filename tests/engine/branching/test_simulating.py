@@ -9,16 +9,24 @@ from scipy.special import lambertw
 from treeviewer import Tree, assign_states
 from treeviewer.engine.branching.simulating import grow
 from treeviewer.engine.branching.simulating_limits import Observation, Outline, depths_of, observed
+from treeviewer.engine.branching.simulating_survivors import survivors
 
 
 def poisson_laws(means):
     return [SimpleNamespace(sample=lambda size, rng, own=own: rng.poisson(own, (size, len(own)))) for own in means]
 
 
-def unlimited(means, count, most_branches=10**6, most_generations=1000):
+def unlimited(means, count, most_branches=10**6, most_generations=1000, seed=0):
     root = Outline(np.array([-1]), np.array([0]), np.array([False]))
     observation = Observation.of([root], np.array([0]), len(means), timed=True)
-    return grow(poisson_laws(means), observation, count, most_branches=most_branches, most_generations=most_generations)
+    return grow(
+        poisson_laws(means),
+        observation,
+        count,
+        most_branches=most_branches,
+        most_generations=most_generations,
+        seed=seed,
+    )
 
 
 def test_a_supercritical_process_dies_out_as_often_as_it_should_and_otherwise_stops_at_the_limit():
@@ -42,6 +50,31 @@ def test_the_states_of_a_late_generation_have_the_shares_of_the_left_eigenvector
     last = forest.codes[depths_of(forest.parents) == 12]
     assert np.bincount(last) / len(last) == pytest.approx(stable / stable.sum(), abs=0.01)
     assert forest.depths.max() == 12 and depths_of(forest.outline(7).parents).max() == forest.depths[7]
+
+
+def test_survivors_are_as_common_and_as_large_as_the_generating_function_says():
+    random, extinct = np.random.default_rng(0), 0.0
+    for _ in range(5):
+        extinct = np.exp(0.9 * (extinct - 1))
+    forest, survival = survivors(lambda _: unlimited([[0.9]], 3000, seed=random), 3000, 6, random)
+    assert survival.reached / survival.tried == pytest.approx(1 - extinct, abs=0.012)
+    assert len(forest) == 3000 and forest.depths.min() == 6
+    depths = depths_of(forest.parents)
+    assert (depths == 6).sum() / 3000 == pytest.approx(0.9**5 / (1 - extinct), rel=0.04)
+    assert all(depths_of(forest.outline(own).parents).max() == forest.depths[own] for own in (0, 1500, 2999))
+
+
+def test_if_too_few_survive_the_deepest_are_kept():
+    random, tried = np.random.default_rng(0), []
+
+    def batch(_):
+        tried.append(unlimited([[0.5]], 20, seed=random))
+        return tried[-1]
+
+    forest, survival = survivors(batch, 20, 100, random)
+    assert (
+        survival.reached == 0 and sorted(forest.depths) == sorted(np.concatenate([own.depths for own in tried]))[-20:]
+    )
 
 
 def forking(generations, **fields):

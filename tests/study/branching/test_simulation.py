@@ -37,6 +37,18 @@ def test_a_true_model_passes_and_one_that_ignores_a_fixed_depth_fails(fit):
     json.dumps(wrong.record(), allow_nan=False)
 
 
+def test_trees_that_die_younger_than_every_real_one_are_discarded_and_counted():
+    lasting = [tree for tree in grove(MEANS, 40, roots=1) if tree.attributes["censored"].any()]
+    fit = branching_of(lasting, model="split")
+    check, plain = (check_branching(fit, held_out=False, keep_extinct=keep) for keep in (False, True))
+    survival = check.record()["survival"]
+    assert set(check.simulated[:, 1]) == {5} and not check.shifted.any()
+    assert survival["reached"] / survival["tried"] == pytest.approx((plain.simulated[:, 1] == 5).mean(), abs=0.1)
+    lost = f"{survival['tried'] - survival['reached']} of {survival['tried']} died out"
+    assert lost in check.sentence and lost in check.tree(0).repairs[1]
+    assert plain.simulated[:, 1].min() == 1 and "died out" not in plain.sentence
+
+
 def test_simulated_trees_are_marked_repeatable_and_can_be_saved_and_fitted(fit, tmp_path):
     trees = simulate_trees(fit, 60, seed=3)
     assert all(tree.synthetic and tree.derived for tree in trees)

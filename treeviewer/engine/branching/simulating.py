@@ -15,7 +15,7 @@ from treeviewer.model.topology import renumbered
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """The n branches of t trees, by generation."""
+    """The n branches of t trees, each after its parent."""
 
     owners: Ints
     """(n,) The tree of each."""
@@ -50,7 +50,7 @@ def grow(
     *,
     most_branches: int,
     most_generations: int,
-    seed: int = 0,
+    seed: int | np.random.Generator = 0,
     progress: Progress = unwatched,
 ) -> Forest:
     """`count` trees. A tree stops before the generation that would take it past either limit.

@@ -6,8 +6,9 @@ import numpy as np
 
 from treeviewer.engine.branching import checking_held_out
 from treeviewer.engine.branching.checking import discrepancies, measures
-from treeviewer.engine.branching.simulating import grow
+from treeviewer.engine.branching.simulating import Forest, grow
 from treeviewer.engine.branching.simulating_limits import depths_of, observed
+from treeviewer.engine.branching.simulating_survivors import survivors
 from treeviewer.model.arrays import Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, part_of, unwatched
@@ -24,13 +25,16 @@ _USUAL_WORK, _MOST_WORK = 8_000_000, 50_000_000
 """The trees times the most branches of each."""
 
 
-def simulate_trees(fit: Branching, count: int = 1, *, most_branches: int | None = None, seed: int = 0) -> list[Tree]:
+def simulate_trees(
+    fit: Branching, count: int = 1, *, most_branches: int | None = None, keep_extinct: bool = False, seed: int = 0
+) -> list[Tree]:
     """Synthetic trees grown from the fit, and observed under the same limit as its real trees.
 
     Each has the attributes `state` and `censored`. One that reaches `most_branches`, by default ten times the largest
-    real tree, stops there and says so in its `repairs`.
+    real tree, stops there and says so in its `repairs`. Those that end shallower than every real tree are discarded,
+    which raises the mean counts; `keep_extinct` gives plain draws from the process.
     """
-    grown = _grown(fit, count, most_branches, seed, unwatched, least=1)
+    grown = grown_from(fit, count, most_branches, keep_extinct, seed)
     return [grown.tree(number) for number in range(count)]
 
 
@@ -39,15 +43,19 @@ def check_branching(
     count: int | None = None,
     *,
     most_branches: int | None = None,
+    keep_extinct: bool = False,
     seed: int = 0,
     held_out: bool = True,
     progress: Progress = unwatched,
 ) -> BranchingCheck:
     """Compare the real trees with `count` that are grown from their fit, by default 200, or fewer if they are large.
 
+    They are grown as by `simulate_trees`.
     With `held_out` and two people or more, also score each tree under a fit to the others.
     """
-    grown = _grown(fit, count, most_branches, seed, part_of(progress, 0, 1 + held_out), LEAST_FOR_A_CHECK)
+    grown = grown_from(
+        fit, count, most_branches, keep_extinct, seed, part_of(progress, 0, 1 + held_out), LEAST_FOR_A_CHECK
+    )
     size, forest = len(fit.states.names), grown.forest
     counts = np.array([np.bincount(own.codes + 1, minlength=size + 1)[1:] for own in grown.real])
     real, simulated = measures(counts, grown.real_depths), measures(forest.counts, forest.depths)
@@ -71,7 +79,15 @@ def _persons(fit: Branching) -> Ints:
     return np.array([numbers.setdefault(person, len(numbers)) for person in fit.cohort.persons])
 
 
-def _grown(fit: Branching, count: int | None, most: int | None, seed: int, progress: Progress, least: int) -> Grown:
+def grown_from(
+    fit: Branching,
+    count: int | None,
+    most: int | None,
+    keep_extinct: bool,
+    seed: int,
+    progress: Progress = unwatched,
+    least: int = 1,
+) -> Grown:
     if count is not None and not least <= count <= MOST_TREES:
         raise TreeviewerError(f"Simulate from {least} to {MOST_TREES:,} trees, not {count:,}.")
     if most is not None and not 1 <= most <= MOST_BRANCHES:
@@ -86,7 +102,8 @@ def _grown(fit: Branching, count: int | None, most: int | None, seed: int, progr
     depths = np.array([depths_of(own.parents).max() for own in real])
     largest = max(len(own.parents) for own in real)
     most = most or min(max(_TIMES_THE_REAL * largest, _LEAST_BRANCH_LIMIT), MOST_BRANCHES)
-    count = count or min(max(_USUAL_WORK // most, LEAST_FOR_A_CHECK), USUAL_TREES)
+    usual = min(max(_USUAL_WORK // most, LEAST_FOR_A_CHECK), USUAL_TREES)
+    count = count or usual
     if count * most > _MOST_WORK:
         raise TreeviewerError(
             f"{count:,} trees of up to {most:,} branches are over {_MOST_WORK:,} branches in all; "
@@ -94,5 +111,12 @@ def _grown(fit: Branching, count: int | None, most: int | None, seed: int, progr
         )
     deepest = max(_TIMES_THE_REAL * int(depths.max()), _LEAST_GENERATION_LIMIT)
     limits = {"most_branches": most, "most_generations": deepest}
-    forest = grow(fit.process.laws, observation, count, **limits, seed=seed, progress=progress)
-    return Grown(fit, forest, real, depths, most, deepest, seed)
+    random, batch = np.random.default_rng(seed), count if keep_extinct else max(count, usual)
+
+    def grow_batch(report: Progress) -> Forest:
+        return grow(fit.process.laws, observation, batch, **limits, seed=random, progress=report)
+
+    if keep_extinct:
+        return Grown(fit, grow_batch(progress), None, real, depths, most, deepest, seed)
+    forest, survival = survivors(grow_batch, count, int(depths.min()), random, progress)
+    return Grown(fit, forest, survival, real, depths, most, deepest, seed)

@@ -1,6 +1,6 @@
 """The check of a branching process, in words and rows."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +56,7 @@ class BranchingCheck(CohortResult):
 
     @property
     def sentence(self) -> str:
-        return " ".join(filter(None, [self._verdict(), self._stopping(), self.held_out_sentence]))
+        return " ".join(filter(None, [self._verdict(), self.grown.selection, self._stopping(), self.held_out_sentence]))
 
     @property
     def held_out_sentence(self) -> str:
@@ -76,8 +76,11 @@ class BranchingCheck(CohortResult):
     def headcount(self) -> str:
         lost = sum(map(len, self.grown.fit.trees)) - sum(len(own.parents) for own in self.grown.real)
         cut = f" Real trees are counted without the {counted(lost, 'branch', 'branches')} below censored ones."
+        fit, parts = self.grown.fit, self.grown.real
+        beyond = int(fit.process.parents.sum()) - sum(int(((own.codes >= 0) & ~own.censored).sum()) for own in parts)
+        cut += f" The fit counts {beyond:,} of those as parents." * (beyond > 0 and not fit.process.census.incomplete)
         alone = " A held-out score takes trees of two people or more." * (len(set(self.cohort.persons)) < 2)
-        whole = not any(own.censored.any() for own in self.grown.real)
+        whole = not (self.grown.selection or any(own.censored.any() for own in self.grown.real))
         forced = " With nothing censored, the expected size is near the real mean by construction." * whole
         grown = counted(len(self.simulated), "synthetic tree")
         return f"{self.cohort.account()} {grown} grown.{cut * bool(lost)}{forced}{alone}"
@@ -95,7 +98,8 @@ class BranchingCheck(CohortResult):
         )
         return (
             f"{grown.fit.method} From the fit {counted(len(self.simulated), 'tree')} were grown (seed {grown.seed}), "
-            f"each from the first branches of a real tree, up to {grown.limit}. {grown.observation} Size, depth (the "
+            f"each from the first branches of a real tree, up to {grown.limit}. {grown.observation} "
+            f"{grown.selection}{' ' * bool(grown.selection)}Size, depth (the "
             "branches on the longest path) and state shares were compared with those of one real tree a person, in "
             "their ranks and the ranks of their distances from the median, with the family-wise error held at "
             f"{ALPHA:.0%} by Westfall and Young's step-down over {PERMUTATIONS} permutations. {spread * self.few}"
@@ -120,6 +124,7 @@ class BranchingCheck(CohortResult):
         return {
             "simulated_trees": len(self.simulated),
             "stopped": int(self.grown.forest.stopped.sum()),
+            "survival": asdict(self.grown.survival) if self.grown.survival else None,
             "most_branches": self.grown.most_branches,
             "most_generations": self.grown.most_generations,
             "measures": measures,

@@ -7,6 +7,7 @@ import numpy as np
 
 from treeviewer.engine.branching.simulating import Forest
 from treeviewer.engine.branching.simulating_limits import CLASSES_WITHIN_THE_LIMIT, Outline, limit_kind
+from treeviewer.engine.branching.simulating_survivors import Survival
 from treeviewer.model.arrays import Ints
 from treeviewer.model.layout import laid_out
 from treeviewer.model.tree import Tree
@@ -17,6 +18,8 @@ from treeviewer.study.branching.fit import Branching
 class Grown:
     fit: Branching
     forest: Forest
+    survival: Survival | None
+    """None if the trees that died out were kept."""
     real: list[Outline]
     """The real trees, without what lies below their censored branches."""
     real_depths: Ints
@@ -31,6 +34,7 @@ class Grown:
     def tree(self, number: int) -> Tree:
         """A simulated one. The model knows no lengths or directions, so it is laid out."""
         notes = [f"Grown from a branching process with seed {self.seed}. {self.fit.states.sentence}"]
+        notes += [self.selection] * bool(self.selection)
         notes += [f"It was still growing, and was stopped at the limit of {self.limit}."] * int(
             self.forest.stopped[number]
         )
@@ -56,6 +60,20 @@ class Grown:
     @property
     def limit(self) -> str:
         return f"{self.most_branches:,} branches or {self.most_generations:,} generations"
+
+    @property
+    def selection(self) -> str:
+        """Which trees were discarded; empty if none died out or all were kept."""
+        own = self.survival
+        if own is None or own.reached == own.tried:
+            return ""
+        goal = f"as deep as the {'shallowest ' * (len(self.real) > 1)}real tree ({own.depth:,} generations)"
+        if own.reached < len(self.forest):
+            return f"Only {own.reached:,} of {own.tried:,} simulated trees grew {goal}, so the deepest were kept."
+        return (
+            f"Only simulated trees that grew {goal} were kept; {own.tried - own.reached:,} of {own.tried:,} "
+            "died out sooner."
+        )
 
     @property
     def observation(self) -> str:

@@ -9,7 +9,7 @@ from statsmodels.discrete.discrete_model import NegativeBinomial, Poisson
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from benchmarks.families import broods_of
+from tests.planted_graphs import broods_of
 from treeviewer.engine.branching.families import fit_component
 from treeviewer.engine.branching.laws import Broods
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.families import FAMILIES, broods_of
+from benchmarks.families import FAMILIES
+from tests.planted_graphs import broods_of
 from treeviewer.engine.branching.families import fit_component
 from treeviewer.engine.branching.families.observed import distinct_rows
 from treeviewer.engine.branching.laws import Broods
