@@ -14,26 +14,31 @@ from treeviewer.render.theme import class_colour
 from treeviewer.study.branching import branching_of
 
 
-@pytest.fixture
-def user(start, tmp_path):
-    return start(write_clinic(tmp_path))
-
-
 def lit(user):
     glow = user.window.state.glows.get("branching")
     return np.flatnonzero(glow.strands[Role.A]).tolist() if glow else None
 
 
 def cut_at(user, page, text):
-    user.select(page.options.fields["state"], "Calibre")
-    user.click(page.options_fold.heading)
+    page.options.fields["cuts"].selectAll()
     QTest.keyClicks(page.options.fields["cuts"], text)
     QTest.keyClick(page.options.fields["cuts"], Qt.Key.Key_Return)
     user.wait()
 
 
-def test_the_plots_and_the_tree_point_at_each_other(user):
+def test_a_fit_is_read_beside_the_tree_narrowed_kept_and_presented(start, tmp_path):
+    user = start(write_clinic(tmp_path))
     page = user.open_tab("Branching").page
+    user.select(page.options.fields["trees"], "group: ill (6)")
+    assert page.result.found.rows() == branching_of(user.study, group="ill").rows()
+    user.select(page.options.fields["trees"], "The cohort (12)")
+    see_the_plots_and_the_tree_point_at_each_other(user, page)
+    keep_and_present_the_fit_of_one_tree(user, page, start, tmp_path)
+
+
+def see_the_plots_and_the_tree_point_at_each_other(user, page):
+    user.select(page.options.fields["state"], "Calibre")
+    user.click(page.options_fold.heading)
     cut_at(user, page, "5")
     assert page.result.found.states.names == ("thin", "thick") and user.shown == ["Secret00"]
     assert all(user.count(user.window.views.main, class_colour(code), 40) for code in range(2))
@@ -65,10 +70,7 @@ def test_the_plots_and_the_tree_point_at_each_other(user):
     assert "(48) is taken as censored" in page.states.text() and "No growth rate" in page.sentence.text()
 
 
-def test_a_group_or_one_tree_is_fitted_kept_with_the_study_and_presented(user, start, tmp_path):
-    page = user.open_tab("Branching").page
-    user.select(page.options.fields["trees"], "group: ill (6)")
-    assert page.result.found.rows() == branching_of(user.study, group="ill").rows()
+def keep_and_present_the_fit_of_one_tree(user, page, start, tmp_path):
     user.select(page.options.fields["trees"], "The selected tree")
     user.click_name("Secret07")
     assert page.result.found.cohort.names == user.shown == ["Secret07"]

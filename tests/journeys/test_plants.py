@@ -11,6 +11,9 @@ def test_plants_open_on_branching_and_can_be_read_at_another_scale(start, tmp_pa
     assert user.stage.is_complete and not user.stage.path
     assert "Use Branching" in user.window.centre.pair_panel.sentence.text()
 
+    user.choose("save_distances")
+    assert "Use Branching" in user.told and not user.dialog
+
     user.choose("read_scale")
     user.settle()
     user.select(user.dialog.findChild(DropDown), "Scale 2 (4 units of class U)")

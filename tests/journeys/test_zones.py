@@ -9,7 +9,7 @@ from treeviewer.render.stage import Role
 
 
 def test_a_zone_is_painted_lit_from_its_bar_and_saved(start, tmp_path):
-    user = start(write_patchy(tmp_path / "trees"))
+    user = start(write_patchy(tmp_path / "fate"))
     tab = user.open_tab("Branching")
     user.push("Zones", tab)
     page = tab.pages["Zones"]
@@ -25,3 +25,7 @@ def test_a_zone_is_painted_lit_from_its_bar_and_saved(start, tmp_path):
     user.push("Save the painted tree…", page)
     user.answer_dialog(tmp_path / "painted.vtp")
     assert treeviewer.read(tmp_path / "painted.vtp").attributes["zone_type"].tolist().count(2) == 63
+
+    user.choose("present")  # "fate" is a word of the folder's name, which might be a patient's
+    user.push("Present")
+    assert "lacks 1 branch attribute" in user.told and "fate" not in user.told

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from treeviewer.formats.files import unsaved_sentence, write
 from treeviewer.formats.matrix import write_matrix
 from treeviewer.formats.table import WRITTEN
-from treeviewer.model.errors import FileError
+from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.model.files import check_targets
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised, counted, listed
@@ -81,8 +81,10 @@ class Exports:
         self.ask_and_save("Save the morph", name, {ending: kind.name for ending, kind in MOVIE_FORMATS.items()}, save)
 
     def save_distances(self) -> None:
-        if len(sorts := kinds(self._workspace.study)) < 2:
-            self._save_distances(None)
+        every = kinds(self._workspace.study)
+        sorts = {kind: own for kind, own in every.items() if not own[0].tree.frame.laid_out}
+        if len(sorts) < 2:
+            self._save_distances(next(iter(sorts), None) if len(every) > 1 else None)
             return
         question = f"The cohort has trees of several kinds: {listed(list(sorts))}. Which should be compared?"
         answers = {
@@ -98,9 +100,14 @@ class Exports:
                 f"{' of that kind' * bool(kind)}. Excluded and derived trees do not count; include some, or open more."
             )
             return
+        cohort = Cohort.of(study, kind)
+        try:
+            cohort.check_measured()
+        except TreeviewerError as error:
+            self._window.banner.warn(str(error))
+            return
 
         def save(path: Path, job: Job) -> str:
-            cohort = Cohort.of(study, kind)
             prepare_shown(cohort, job)
             job.title = "Distances"
             write_matrix(cohort.names, cohort.distances(job.progress), path)

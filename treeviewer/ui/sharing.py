@@ -1,15 +1,18 @@
 """Sharing and presenting the study under pseudonyms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from treeviewer.model.subjects import SubjectTable
+from treeviewer.model.wording import counted
 from treeviewer.study.file.archive import save_study
 from treeviewer.study.pseudonyms import Pseudonymised, default_columns, pseudonymised
+from treeviewer.study.study import Study
 from treeviewer.ui.dialogs import Form
 from treeviewer.ui.exports import TABLE_KINDS
 from treeviewer.ui.jobs import Job
@@ -38,6 +41,11 @@ class PseudonymsDialog(Form):
     @property
     def columns(self) -> list[str]:
         return self.list.ticked
+
+
+def _varying_attributes(study: Study) -> set[str]:
+    columns = (own for entry in study.entries for own in entry.tree.attributes.items())
+    return {name for name, values in columns if len(np.unique(values)) > 1}
 
 
 class Sharing:
@@ -75,15 +83,23 @@ class Sharing:
     def _disguise(self, columns: list[str], then: Callable[[Pseudonymised], None]) -> None:
         study = self._workspace.study
 
-        def finish(copy: Pseudonymised) -> None:
-            if self._workspace.study.entries == study.entries:
-                then(copy)
-            else:
-                self._disguise(columns, then)
+        def work(job: Job) -> Iterator[tuple[Pseudonymised, int]]:
+            copy = pseudonymised(study, columns)
+            yield copy, len(_varying_attributes(study) - _varying_attributes(copy.study))
 
-        self._window.jobs.start(
-            "present", "Giving pseudonyms", lambda _: map(pseudonymised, [study], [columns]), finish
-        )
+        def finish(made: tuple[Pseudonymised, int]) -> None:
+            copy, lost = made
+            if self._workspace.study.entries != study.entries:
+                self._disguise(columns, then)
+                return
+            then(copy)
+            if lost and not self._window.jobs.channels("open", "save"):
+                self._window.banner.warn(
+                    f"The copy lacks {counted(lost, 'branch attribute')} that might give a name away, so states, "
+                    "censoring and other results may differ from your own."
+                )
+
+        self._window.jobs.start("present", "Giving pseudonyms", work, finish)
 
     def _save(self, copy: Pseudonymised, *, key: bool) -> None:
         def save_copy(path: Path, job: Job) -> str:

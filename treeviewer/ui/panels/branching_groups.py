@@ -78,7 +78,10 @@ class GroupsPage(BranchingPage[Drawn]):
         if options["by"] == _PAIR:
             by, groups = TREE, options["pair"]
             if len({*groups} & {*cohort.names}) < 2:
-                raise TreeviewerError("Pick two trees of the cohort as A and B, or attach a subject table with groups.")
+                raise TreeviewerError(
+                    "Pick two trees as A and B, or attach a subject table with groups. Trees that are excluded, "
+                    "derived or of another Kind do not count."
+                )
         found = compare_branching(
             cohort,
             by,
