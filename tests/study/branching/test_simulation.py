@@ -49,6 +49,11 @@ def test_trees_that_die_younger_than_every_real_one_are_discarded_and_counted():
     assert plain.simulated[:, 1].min() == 1 and "died out" not in plain.sentence
 
 
+def test_a_lone_deep_tree_is_not_made_an_outlier_by_the_bar_that_it_sets():
+    chain = laid_out(np.arange(80) - 1, attributes={"state": np.full(80, "a")})
+    assert not check_branching(branching_of(chain, model="split")).shifted.any()
+
+
 def test_simulated_trees_are_marked_repeatable_and_can_be_saved_and_fitted(fit, tmp_path):
     trees = simulate_trees(fit, 60, seed=3)
     assert all(tree.synthetic and tree.derived for tree in trees)

@@ -31,7 +31,7 @@ def simulate_trees(
     """Synthetic trees grown from the fit, and observed under the same limit as its real trees.
 
     Each has the attributes `state` and `censored`. One that reaches `most_branches`, by default ten times the largest
-    real tree, stops there and says so in its `repairs`. Those that end shallower than every real tree are discarded,
+    real tree, stops there and says so in its `repairs`. Those that end far shallower than any real tree are discarded,
     which raises the mean counts; `keep_extinct` gives plain draws from the process.
     """
     grown = grown_from(fit, count, most_branches, keep_extinct, seed)
@@ -118,5 +118,6 @@ def grown_from(
 
     if keep_extinct:
         return Grown(fit, grow_batch(progress), None, real, depths, most, deepest, seed)
-    forest, survival = survivors(grow_batch, count, int(depths.min()), random, progress)
+    # A tenth less: were the bar its very depth, the shallowest real tree would be an outlier by construction.
+    forest, survival = survivors(grow_batch, count, int(depths.min() - depths.min() // 10), random, progress)
     return Grown(fit, forest, survival, real, depths, most, deepest, seed)

@@ -69,7 +69,7 @@ class BranchingCheck(CohortResult):
             return "On held-out trees it predicts the children no better than independent Poisson counts."
         return (
             f"It predicts {wins:,} of {counted(scored, 'held-out tree')} better than independent Poisson counts "
-            f"(log-likelihood {gain:+.2f} a parent).".replace("-0", "−0")
+            f"(log-likelihood {gain:+.2f} per parent).".replace("-0", "−0")
         )
 
     @property

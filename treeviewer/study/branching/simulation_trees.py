@@ -67,12 +67,14 @@ class Grown:
         own = self.survival
         if own is None or own.reached == own.tried:
             return ""
-        goal = f"as deep as the {'shallowest ' * (len(self.real) > 1)}real tree ({own.depth:,} generations)"
+        goal = (
+            f"nearly as deep as the {'shallowest ' * (len(self.real) > 1)}real tree ({own.depth:,} generations or more)"
+        )
         if own.reached < len(self.forest):
             return f"Only {own.reached:,} of {own.tried:,} simulated trees grew {goal}, so the deepest were kept."
         return (
-            f"Only simulated trees that grew {goal} were kept; {own.tried - own.reached:,} of {own.tried:,} "
-            "died out sooner."
+            f"Real trees are survivors, so only simulated ones that grew {goal} were kept; "
+            f"{own.tried - own.reached:,} of {own.tried:,} died out sooner."
         )
 
     @property
