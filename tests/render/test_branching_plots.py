@@ -5,11 +5,13 @@ import pytest
 
 from treeviewer.model.layout import laid_out
 from treeviewer.render.plots.branching import CENSORED, branching_plots, states_exhibit
+from treeviewer.render.plots.branching_groups import comparison_plots
 from treeviewer.render.plots.branching_parts import BroodSize, Dependence, Descent, Finder, Fork, State
 from treeviewer.render.plots.description import Bars, Shapes, Texts
 from treeviewer.render.plots.layout import corners, fitted_lines, spans
 from treeviewer.render.theme import FAINT, class_colour, rgb
 from treeviewer.study.branching.fit import branching_of
+from treeviewer.study.branching.groups import compare_branching
 
 PARENTS = [-1, 0, 0, 1, 1, 2, 2, 3, 3, 4]
 STATES = list("aababbabab")
@@ -51,6 +53,16 @@ def test_a_part_stands_for_its_branches_and_they_for_it(part, branches):
     assert np.flatnonzero(finder.branches(part)).tolist() == branches
     found = [branch for branch in range(len(PARENTS)) if part in finder.parts(branch)]
     assert found == (branches[:1] if isinstance(part, Fork) else branches)
+
+
+def test_a_slight_difference_is_pale_and_groups_are_not_in_the_colours_of_states():
+    parents = (np.arange(201) - 1) // 2
+    states = {name: np.where(np.arange(201) % period, "a", "b") for name, period in (("one", 10), ("two", 11))}
+    trees = [laid_out(parents, attributes={"state": own}, name=name) for name, own in states.items()]
+    result = compare_branching(trees, permutations=199)
+    matrix, dots = comparison_plots(result).values()
+    assert 0 < result.ranges.max() < 0.25 and matrix.marks[0].extremes == (-0.25, 0.25)
+    assert len({*dots.legend.colours, class_colour(0), class_colour(1)}) == 4
 
 
 def test_censored_parents_are_not_lit_as_they_are_not_counted():

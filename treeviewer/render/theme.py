@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # Okabe and Ito's palette, with a yellow that shows on white, then some of Paul Tol's.
 CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d9c916", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
+_YELLOW = 4
 # After viridis, but starting lighter: its darkest end would be lost on a dark ground.
 RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#ecd81c")
 NEUTRAL = "#a9b0ba"
@@ -33,6 +34,11 @@ LIGHT = Theme("#ffffff", "#f1f3f6", "#ffffff", "#ccd2db", "#1b222c", "#5b6675", 
 
 def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
+
+
+def colours_after(taken: int, count: int) -> tuple[str, ...]:
+    """For a second set of classes beside a first. Yellow is passed over, since small marks in it are faint on white."""
+    return tuple(class_colour(index) for index in range(taken, taken + count + 1) if index != _YELLOW)[:count]
 
 
 def class_colour(index: int) -> str:

@@ -6,7 +6,7 @@ from treeviewer.model.arrays import Flags, Floats
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Image, Mark, Plot, Points, Segments, Texts
 from treeviewer.render.plots.palettes import ramp_legend
-from treeviewer.render.theme import DARK, class_colour
+from treeviewer.render.theme import DARK, colours_after
 from treeviewer.study.branching.groups_result import BranchingComparison
 from treeviewer.study.groups.effects import p_text
 
@@ -70,7 +70,7 @@ def _trees_plot(result: BranchingComparison) -> Plot:
     gaps = np.nan_to_num(result.ranges, nan=-1)
     cells = np.lexsort((-gaps.ravel(), test.p.ravel()))[:_MOST_CELLS_SPREAD].tolist()
     marks: list[Mark] = []
-    colours = tuple(class_colour(len(names) + code) for code in range(len(groups)))  # those after the states'
+    colours = colours_after(len(names), len(groups))
     ticks, band = [], 0.8 / len(groups)
     for row, cell in enumerate(cells):
         parent, child = divmod(cell, len(names))

@@ -12,7 +12,7 @@ from treeviewer.model.wording import counted
 from treeviewer.render.colouring import Classes, Legend
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.description import Axis, Bars, Mark, Plot, Points, Segments
-from treeviewer.render.theme import CLASSES, class_colour
+from treeviewer.render.theme import CLASSES, class_colour, colours_after
 from treeviewer.study.branching.zones import ZONE, ZONE_TYPE, Zones
 from treeviewer.study.branching.zones_words import mix_in_words
 
@@ -36,7 +36,7 @@ def branches_in(result: Zones, place: int, part: Part) -> Flags:
 
 def type_colours(result: Zones) -> tuple[str, ...]:
     """Those after the states', so that a type is not taken for a state."""
-    return tuple(class_colour(len(result.states.names) + kind) for kind in range(len(result.found.type_counts)))
+    return colours_after(len(result.states.names), len(result.found.type_counts))
 
 
 def zones_exhibit(result: Zones, place: int) -> Exhibit:

@@ -112,7 +112,7 @@ class AnalysisPanel(ResultPanel[Result]):
         self.view = Exhibitor(self, self.host)
         self.kind_box, self.metric_box = DropDown(), MetricBox(self.workspace)
         self.bring_back = self.add_remedy(push_button("Show it again", visible=False))
-        self.options.top.form.addRow("Kind", self.kind_box)
+        self.options.top.form.insertRow(0, "Kind", self.kind_box)
         super()._fill()
         if self.needs_frame:
             rows = self.options.top if self.metric_in_sight else self.options.folded
