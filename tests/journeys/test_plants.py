@@ -14,6 +14,12 @@ def test_plants_open_on_branching_and_can_be_read_at_another_scale(start, tmp_pa
     user.choose("save_distances")
     assert "Use Branching" in user.told and not user.dialog
 
+    user.choose("Check")
+    user.choose("prune")
+    strip = user.window.centre.edit_bar.pruning
+    assert strip.criterion.count() == 1 and strip.criterion.currentData() == "beyond_generation"
+    user.push("Cancel", strip)
+
     user.choose("read_scale")
     user.settle()
     user.select(user.dialog.findChild(DropDown), "Scale 2 (4 units of class U)")

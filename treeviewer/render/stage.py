@@ -12,6 +12,7 @@ import numpy as np
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.model.arrays import Floats, in_space
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.radii import drawn_radii
 from treeviewer.model.tree import Tree
 from treeviewer.render.camera import VIEWPOINTS, Camera
 from treeviewer.render.colouring import Colouring, Legend, colourings
@@ -66,11 +67,12 @@ class Stage:
         subject = [subject] if isinstance(subject, Tree) else subject
         path = subject if isinstance(subject, Geodesic) else None
         trees = (subject.a, subject.b) if isinstance(subject, Geodesic) else tuple(subject)
-        boxes = [in_space(np.array([tree.points.min(axis=0), tree.points.max(axis=0)])) for tree in trees]
+        drawn = [_drawn_beside(tree, other) for tree, other in zip(trees, trees[::-1], strict=True)]
+        boxes = [in_space(np.array([tree.points.min(axis=0), tree.points.max(axis=0)])) for tree in drawn]
         origins = [box.mean(axis=0) if origin is None else origin for box in boxes]
         apart = bool(np.linalg.norm(origins[-1] - origins[0]) > 0.25 * max(np.ptp(box, axis=0).max() for box in boxes))
         origins = origins if apart else origins[:1] * len(trees)
-        figures = {role: still_figure(tree, own) for role, tree, own in zip(Role, trees, origins, strict=False)}
+        figures = {role: still_figure(tree, own) for role, tree, own in zip(Role, drawn, origins, strict=False)}
         if path:
             figures[Role.MORPH] = morph_figure(path.morph, origins[0], origins[1])
         return cls(trees, path, figures, apart, origins, {}, exhibit=exhibit).coloured(colouring)
@@ -141,7 +143,7 @@ class Stage:
         return all(tree.dimension == 2 for tree in self.trees)
 
     def camera(self, rotation: Floats | None = None) -> Camera:
-        """One that frames the trees and the whole morph; by default from the front, unless that is end on."""
+        """One that frames the trees and the whole morph; by default from the front."""
         poses = [figure.pose(0.5 * figure.moves) for figure in self.figures.values()]
         walls = np.concatenate([points + sign * radii[:, None] for points, radii in poses for sign in (-1, 1)])
         if isinstance(self.scenery, Shell):  # what was not traced must be in view too
@@ -149,9 +151,7 @@ class Stage:
         if self.flat:
             rotation = np.eye(3)
         elif rotation is None:
-            across, deep, high = np.ptp(walls, axis=0)
-            end_on = min(across, high) < _END_ON * deep
-            rotation = VIEWPOINTS[("superior" if across > high else "left") if end_on else "anterior"].rotation
+            rotation = _facing(np.ptp(walls, axis=0))
         return Camera.framing(walls, rotation)
 
     def counterparts(self, role: Role, strand: int) -> dict[Role, int]:
@@ -162,3 +162,21 @@ class Stage:
         strand = int(morph.b.strands[strand]) if role is Role.B else strand
         found = {Role.A: int(morph.branches_a[strand]), Role.B: int(morph.branches_b[strand]), Role.MORPH: strand}
         return {role: index for role, index in found.items() if index >= 0}
+
+
+def _drawn_beside(tree: Tree, other: Tree) -> Tree:
+    """A layout has no size or pose of its own, so it takes those in which a measured tree is seen."""
+    if not tree.frame.laid_out or other.frame.laid_out:
+        return tree
+    scale = float(np.ptp(other.points, axis=0).max() / np.ptp(tree.points, axis=0).max()) or 1.0
+    points = scale * tree.points
+    if other.dimension == 3:
+        points = in_space(points) @ _facing(np.ptp(other.points, axis=0))
+    return replace(tree, points=points, radii=scale * drawn_radii(tree))
+
+
+def _facing(extents: Floats) -> Floats:
+    """The rotation of a camera that looks from the front, unless that is end on."""
+    across, deep, high = extents
+    end_on = min(across, high) < _END_ON * deep
+    return VIEWPOINTS[("superior" if across > high else "left") if end_on else "anterior"].rotation

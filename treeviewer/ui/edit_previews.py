@@ -114,7 +114,8 @@ class PruneStrip(_Strip):
         assert tree
         self.criterion.clear()
         for name, text in _CRITERIA.items():
-            if name != "thinner_than" or tree.radii is not None:
+            has_measure = not tree.frame.laid_out and (name != "thinner_than" or tree.radii is not None)
+            if has_measure or name == "beyond_generation":
                 self.criterion.addItem(text, name)
         self._begin(self.limit)
         self._choose_criterion()
@@ -195,7 +196,8 @@ def _pruned_away(tree: Tree, options: dict[str, Any]) -> Repair | str:
     lines = Repair.of(rest.repairs[-1]).lines
     share = 1 - rest.lengths.sum() / tree.lengths.sum()
     tips = f"{tree.is_tip.sum() - rest.is_tip.sum():,} of {tree.is_tip.sum():,} tips"
-    return Repair(f"What is marked in pink would go: {tips}, and {share:.1%} of the length.", lines=lines)
+    length = f", and {share:.1%} of the length" * (not tree.frame.laid_out)
+    return Repair(f"What is marked in pink would go: {tips}{length}.", lines=lines)
 
 
 def _attached(tree: Tree, piece: Tree, branch: int | None) -> Repair | str:

@@ -23,8 +23,8 @@ def check_plots(check: BranchingCheck) -> dict[str, Plot]:
     grown = check.grown
     plots = {
         "Trees": gallery_plot(grown),
-        "Size": _strips(check, [SIZE], Axis("Branches (log scale)", _log_ticks(check, SIZE)), "Size", np.log10),
-        "Depth": _strips(check, [DEPTH], Axis("Longest path (log scale)", _log_ticks(check, DEPTH)), "Depth", np.log10),
+        "Size": _strips(check, [SIZE], _log_axis(check, SIZE, "Branches"), "Size", np.log10),
+        "Depth": _strips(check, [DEPTH], _log_axis(check, DEPTH, "Longest path"), "Depth", np.log10),
         "State shares": _strips(
             check,
             range(SHARES.start, check.real.shape[1]),
@@ -73,11 +73,13 @@ def _strips(
     )
 
 
-def _log_ticks(check: BranchingCheck, measure: int) -> list[tuple[float, str]]:
+def _log_axis(check: BranchingCheck, measure: int, title: str) -> Axis:
     sizes = np.append(check.real[:, measure], check.simulated[:, measure]).clip(1)
-    steps = (1,) if sizes.max() > 100 * sizes.min() else (1, 2, 5)
-    numbers = [step * 10**power for power in range(7) for step in steps]
-    return [(float(np.log10(number)), f"{number:,}") for number in numbers]
+    ratio = sizes.max() / sizes.min()
+    steps = (1,) if ratio > 100 else (1, 2, 5) if ratio > 4 else (1, 1.5, 2, 3, 5, 7)
+    numbers = sorted({round(step * 10**power) for power in range(7) for step in steps})
+    ticks = [(float(np.log10(number)), f"{number:,}") for number in numbers]
+    return Axis(f"{title} (log scale)", ticks, (float(np.log10(sizes.min() / 1.5)), float(np.log10(sizes.max() * 1.5))))
 
 
 def _held_out_plot(check: BranchingCheck) -> Plot:

@@ -112,7 +112,7 @@ EDIT = (
         lambda w, _: w.centre.edit_bar.attaching.begin(),
         "J",
         "attach",
-        _has_branch,
+        lambda w: _has_branch(w) and w.checked_tree and not w.checked_tree.frame.laid_out,
         button="Attach…",
         explanation="One that was cut off, or lay apart in the same file.",
     ),
