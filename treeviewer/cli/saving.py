@@ -72,13 +72,15 @@ def check_apart(folder: Path, source: Path) -> None:
 
 def check_table_name(target: Path) -> None:
     """A table of results is CSV under any name, but for those that promise something else."""
+    from treeviewer.formats.finding import holds_tree
+
     kind = ENDINGS.get(ending := ending_of(target))
     if has_study_ending(target):
         raise FileError(target, "that is the name of a study, and the result is CSV.")
     if kind and ending not in (".csv", ".tsv", ".txt"):
         thing = "a workbook" if ending in TABLE_ENDINGS else "a tree file"
         raise FileError(target, f"that is the name of {thing}, and the result is CSV.")
-    if kind and target.is_file() and target.stat().st_size and kind.codec.recognises(target):
+    if kind and target.is_file() and target.stat().st_size and holds_tree(target):
         raise FileError(target, "it holds a tree; choose another name for the result.")
 
 

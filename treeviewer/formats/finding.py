@@ -75,6 +75,11 @@ def format_of(file: Path) -> Format | None:
     return ENDINGS.get(ending)
 
 
+def holds_tree(file: Path) -> bool:
+    """Whether a file with the ending of a table is a tree, be it as a table or as an MTG."""
+    return bool((kind := format_of(file)) and kind.codec.recognises(file))
+
+
 def _format_of_named(file: Path) -> Format:
     file.stat()
     if kind := format_of(file):

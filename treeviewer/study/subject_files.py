@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from treeviewer.formats.finding import holds_tree
 from treeviewer.formats.limits import FormatError, blaming, check_size
 from treeviewer.formats.names import plain
-from treeviewer.formats.table import ENDINGS, TABLE_ENDINGS, ending_of
+from treeviewer.formats.table import TABLE_ENDINGS, ending_of
 from treeviewer.formats.tables.numbers import is_blank, is_number
 from treeviewer.formats.tables.results import is_our_result
 from treeviewer.formats.tables.sheets import Sheet, check_widths, read_sheets
@@ -108,10 +109,9 @@ def _are_categories(cells: list[str]) -> bool:
 
 
 def _may_hold_subjects(file: Path) -> bool:
-    ending = ending_of(file)
-    if ending not in TABLE_ENDINGS or not file.is_file() or is_our_result(file):
+    if ending_of(file) not in TABLE_ENDINGS or not file.is_file() or is_our_result(file):
         return False
-    return file.stat().st_size <= MAX_FOUND_BYTES and not ENDINGS[ending].codec.recognises(file)
+    return file.stat().st_size <= MAX_FOUND_BYTES and not holds_tree(file)
 
 
 def _fit(table: SubjectTable, tree_names: Sequence[str]) -> int:

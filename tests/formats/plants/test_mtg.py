@@ -1,8 +1,12 @@
 import numpy as np
+import openpyxl
 import pytest
 
+from treeviewer.cli.saving import check_table_name
 from treeviewer.formats.files import read, read_all
 from treeviewer.formats.plants import drawing
+from treeviewer.model.errors import FileError
+from treeviewer.study.subject_files import table_about
 
 HEADER = """CODE:\tFORM-A
 CLASSES:
@@ -148,3 +152,21 @@ def test_real_files(data):
     for path in (data / "plant/mtg").glob("*.mtg"):
         (tree,) = read_all(path)
         assert tree.frame.laid_out and "does not say" not in " ".join(tree.repairs)
+
+
+def test_spaces_for_tabs_and_workbooks_are_refused_with_the_remedy(saved, cause, tmp_path):
+    lines = ["CODE: FORM-A", "CLASSES:", "P 1", "U 2", "MTG:", "TOPO", "/P1/U1", "    +U2", "^<U3"]
+    assert "line 8 is set out with spaces" in cause(saved("\n".join(lines), "a.mtg"))
+    book = openpyxl.Workbook()
+    for line in lines:
+        book.active.append(line.split())
+    book.save(tmp_path / "a.xlsx")
+    assert "save the sheet as text" in cause(tmp_path / "a.xlsx")
+
+
+def test_an_mtg_as_text_is_no_table_of_subjects_and_is_never_replaced_by_a_result(saved):
+    rows = "".join(f"/P{number}\t\t{number}\n\t/U1\t4\n" for number in (1, 2))
+    path = saved(f"CODE:\tFORM-A\nCLASSES:\nP\t1\nU\t2\nMTG:\nTOPO\t\tname\n{rows}", "a.txt")
+    assert table_about(path, ["a P1", "a P2"]) is None
+    with pytest.raises(FileError, match="it holds a tree"):
+        check_table_name(path)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from treeviewer import TreeviewerError, attach, cut_link
+from treeviewer import TreeviewerError, attach, cut_link, prune
 from treeviewer.formats.files import read, read_all, write
 from treeviewer.formats.tables.columns import UnclearColumns
 from treeviewer.formats.tables.trees import recognises
@@ -129,6 +129,13 @@ def test_swc_and_edits_keep_units_apart(saved):
     assert [part.attributes["type"].tolist() for part in cut_link(tree, 3)] == [[5, 6, 7], [9, 3]]
     with pytest.raises(TreeviewerError, match="without coordinates"):
         attach(tree, again, 2)
+    with pytest.raises(TreeviewerError, match="by generation"):
+        prune(tree, shorter_than=2)
+
+
+def test_a_unit_in_the_cells_is_named(saved):
+    tree = read(saved("id,parent,length\n1,,31 cm\n2,1,2.5 cm\n", "a.csv"))
+    assert tree.repairs == ("Took length for text, since line 2 has '31 cm'; put the unit in the heading.",)
 
 
 @pytest.mark.parametrize(

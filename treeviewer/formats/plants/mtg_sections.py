@@ -34,11 +34,14 @@ def sections_in(text: str) -> Sections:
         raise FormatError("it has no line 'CODE: FORM-A' or 'CODE: FORM-B', so it is no MTG file.")
     found, section, separator = Sections(form[2].upper() == "B"), "", form[1] or "\t"
     columns: dict[int, str] | None = None
+    has_columns = separator in text
     for number, line in enumerate(text.split("\n"), 1):
         cells = _cells(line, separator)
         if not cells:
             continue
         first = next(iter(cells.values()))
+        if section == "MTG" and not has_columns and re.search(r"^ |  \S", line.partition("#")[0]):
+            raise FormatError(f"line {number} is set out with spaces, and the columns of an MTG file need tabs.")
         if section != "MTG" and (heading := _SECTION.fullmatch(first)):
             section = heading[1].upper()
         elif section == "MTG" and columns is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from treeviewer.formats.limits import FormatError, blaming
 from treeviewer.formats.notes import in_patient_space
+from treeviewer.formats.plants.mtg_sections import FORM
 from treeviewer.formats.reading import Reading
 from treeviewer.formats.table import stem_of
 from treeviewer.formats.tables.branches import branch_graph
@@ -156,6 +157,8 @@ def _pair(tables: list[Table], companion: Path | None, answers: Mapping[str, str
     sheet = tables[0].sheet
     if unused := _unused_answers(tables, answers):
         raise FormatError(f"it has no column {unused}; its first row has {_shown(sheet)}.")
+    if FORM.search("\t".join(sheet.headings)):
+        raise FormatError("it is an MTG in a workbook; save the sheet as text with tabs, and open that.")
     if edges:
         raise FormatError("the table of nodes beside it has no columns of ids and coordinates.")
     if parent := tables[0].roles.headings.get("parent"):

@@ -22,6 +22,7 @@ from treeviewer.tracing.graph import RawGraph
 
 # Among words, "none" is one of the answers.
 _MISSING = re.compile(rf"n/?a|na[nt]|null|<na>|(?!{COMMENT_MARK})#.*", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"-?[\d.,]+\s*([mcuµμk]?[mg][23²³]?|%|°)")
 
 
 def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
@@ -33,7 +34,7 @@ def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
     rows = replace(rows, others=others)
     rows = replace(rows, notes=(*rows.notes, *_stray_words(rows)))
     if places := unused_places(sheet, replace(roles, headings=roles.headings | links.headings)):
-        sentence = f"Drew a layout, without using {listed(places)} as coordinates; choose columns if they are."
+        sentence = f"Drew a layout, without using {listed(places)} as coordinates."
         rows = replace(rows, notes=(*rows.notes, sentence))
     parts = named_parts(sheet, roles, rows)
     if ends[0] == "to" or understood(links.headings["id"]).word.startswith("child"):
@@ -89,6 +90,10 @@ def _stray_words(rows: Measures) -> Iterator[str]:
     for name, values in rows.others.items():
         if values.dtype.kind == "U":
             parsed, wordy = numbers(values, decimal_comma=True)
-            if 0 < 4 * wordy.sum() <= np.isfinite(parsed).sum():
-                line, word = rows.lines[wordy][0], str(values[wordy][0])[:30]
-                yield f"Took {name} for text, since line {line} has {word!r} among its numbers."
+            if not wordy.any():
+                continue
+            taken = f"Took {name} for text, since line {rows.lines[wordy][0]} has {str(values[wordy][0])[:30]!r}"
+            if all(map(_WITH_UNIT.fullmatch, values[wordy])):
+                yield f"{taken}; put the unit in the heading."
+            elif 4 * wordy.sum() <= np.isfinite(parsed).sum():
+                yield f"{taken} among its numbers."

@@ -35,6 +35,8 @@ def prune(
     A thin branch stays if a wider one lies below it, so that a narrowing does not cost a lobe. Short terminal
     branches go shortest first, and the last child of a fork joins its parent, so no main path is shortened.
     """
+    if tree.frame.laid_out and (shorter_than, thinner_than) != (None, None):
+        raise TreeviewerError(f"{tree.name} came without coordinates, so it has no sizes; prune it by generation.")
     if beyond_generation is not None:
         tree = without(
             tree, tree.generations > beyond_generation, f"Pruned {{}} beyond generation {beyond_generation}."
