@@ -1,7 +1,6 @@
 """The command that fits a branching process."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from treeviewer.cli.branching_checks import Further, further_options
 from treeviewer.cli.cohorts import AS_JSON, FIGURE, SEED, report
 from treeviewer.cli.opening import Opener, reads
 from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
-from treeviewer.cli.reporting import note, note_left_out, note_subjects, progress_bar
+from treeviewer.cli.reporting import aligned_table, note, note_left_out, note_subjects, progress_bar
 from treeviewer.cli.saving import check_table_name
 
 if TYPE_CHECKING:
@@ -131,8 +130,3 @@ def _lines(result: "Branching") -> list[str]:
         for own in result.motifs[:_SHOWN_MOTIFS]
     ]
     return [result.sentence, result.account, *(aligned_table(own) for own in (means, laws, motifs))]
-
-
-def aligned_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("\n" + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

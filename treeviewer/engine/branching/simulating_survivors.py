@@ -30,7 +30,8 @@ def survivors(
     progress: Progress = unwatched,
 ) -> tuple[Forest, Survival]:
     """Grow batches of `count` trees or more until `count` have reached the depth, and draw so many from those."""
-    kept, merits = [], np.zeros(0)
+    kept: list[Forest] = []
+    merits = np.zeros(0)
     tried = reached = branches = 0
 
     def report(_done: int, _total: int) -> None:
