@@ -58,8 +58,9 @@ class Cohort:
         entries = [entry for entry in sorts[pool] if entry.key in asked]
         left_out = [(entry.name, entry.exclusion) for entry in study.entries if entry.exclusion and not entry.derived]
         left_out += [(entry.name, f"not {kind}") for entry in sorts[pool] if entry.key not in asked]
+        unlike = "while the others have no coordinates" if entries[0].tree.frame.laid_out else f"not {pool}"
         for name, others in sorts.items():
-            left_out += [(entry.name, f"{name}, not {pool}") for entry in others if name != pool]
+            left_out += [(entry.name, f"{name}, {unlike}") for entry in others if name != pool]
         left = {entry.key for entry in unmirrored_left_eyes(study)}
         mirrored = [entry.key in left for entry in entries]
         whole = _whole(

@@ -164,9 +164,10 @@ def test_spaces_for_tabs_and_workbooks_are_refused_with_the_remedy(saved, cause,
     assert "save the sheet as text" in cause(tmp_path / "a.xlsx")
 
 
-def test_an_mtg_as_text_is_no_table_of_subjects_and_is_never_replaced_by_a_result(saved):
-    rows = "".join(f"/P{number}\t\t{number}\n\t/U1\t4\n" for number in (1, 2))
-    path = saved(f"CODE:\tFORM-A\nCLASSES:\nP\t1\nU\t2\nMTG:\nTOPO\t\tname\n{rows}", "a.txt")
-    assert table_about(path, ["a P1", "a P2"]) is None
+def test_an_mtg_as_text_is_never_replaced_by_a_result(saved):
     with pytest.raises(FileError, match="it holds a tree"):
-        check_table_name(path)
+        check_table_name(saved("CODE:\tFORM-A\nCLASSES:\nP\t1\nU\t2\nMTG:\nTOPO\n/P1/U1\n", "a.txt"))
+
+
+def test_an_mtg_as_text_is_no_table_of_its_own_subjects(data):
+    assert table_about(data / "plant/mtg/mtg_fuji_42_47.txt", ["mtg_fuji_42_47 N0", "mtg_fuji_42_47 N1"]) is None

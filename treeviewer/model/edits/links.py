@@ -25,7 +25,8 @@ def cut_link(tree: Tree, branch: int) -> tuple[Tree, Tree]:
         raise TreeviewerError(f"Branch {branch} ends {tree.name} and links nothing; {remedy} instead.")
     ends = np.stack([tree.starts[branch], tree.ends[branch]])
     length = measured(tree.lengths[branch], tree.frame.unit)
-    sentence = f"Cut a link of {length} at {position(ends[0])}; what lay beyond is a tree of its own."
+    where = "" if tree.frame.laid_out else f" of {length} at {position(ends[0])}"
+    sentence = f"Cut a link{where}; what lay beyond is a tree of its own."
     repair = Repair(sentence, ends, segments(tree, link))
     beyond = replace(pruned(tree, below & ~link), name=f"{tree.name} (cut off)")
     return with_repair(pruned(tree, ~below), repair), with_repair(beyond, repair)

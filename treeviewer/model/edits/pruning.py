@@ -73,7 +73,9 @@ def without(tree: Tree, gone: Flags, sentence: str, *, join: bool = True) -> Tre
         return tree
     if gone.all():
         raise TreeviewerError(f"That would leave nothing of {tree.name}.")
-    amount = f"{counted(gone.sum(), 'branch', 'branches')} ({measured(tree.lengths[gone].sum(), tree.frame.unit)})"
+    amount = counted(gone.sum(), "branch", "branches")
+    if not tree.frame.laid_out:
+        amount += f" ({measured(tree.lengths[gone].sum(), tree.frame.unit)})"
     cuts = np.unique(tree.starts[gone != np.append(gone, False)[tree.parents]], axis=0)
     rest = pruned(tree, ~gone) if join else selected(tree, np.flatnonzero(~gone))
     return with_repair(rest, Repair(sentence.replace("{}", amount, 1), cuts, segments(tree, gone)))
