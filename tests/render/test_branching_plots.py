@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from treeviewer.model.layout import laid_out
-from treeviewer.render.plots.branching import CENSORED, branching_plots, states_exhibit
+from treeviewer.render.plots.branching import CENSORED, branching_plots, matrix_plot, states_exhibit
 from treeviewer.render.plots.branching_groups import comparison_plots
 from treeviewer.render.plots.branching_parts import BroodSize, Dependence, Descent, Finder, Fork, State
 from treeviewer.render.plots.description import Bars, Shapes, Texts
@@ -122,3 +122,8 @@ def test_long_words_shrink_before_they_are_cut():
     assert fitted_lines(Texts(0, 0, ["abcdefghij"], room=8), len, 1) == (["abcdefghij"], 0.8)
     assert fitted_lines(Texts(0, 0, ["abcdefghij", "ab"], room=4), len, 1) == (["ab…ij", "ab"], 0.72)
     assert fitted_lines(Texts(0, 0, ["0.12345678"], room=4, whole=True), len, 1)[0] == [""]
+
+
+def test_a_rare_child_does_not_read_as_an_impossible_one():
+    result = fit(np.arange(300) - 1, ["a"] * 299 + ["b"], censor="none", model="split")
+    assert {"<0.01", "0"} <= {*words(matrix_plot(result))}

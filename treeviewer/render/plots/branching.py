@@ -70,7 +70,7 @@ def matrix_plot(result: Branching) -> Plot:
     for shade in np.unique(shades[shades > 0]).tolist():
         marks.append(Shapes([cells[own] for own in np.flatnonzero(shades == shade)], "accent", 0.55 * shade / _SHADES))
     roomy = size <= _MOST_STATES_WITH_INTERVALS
-    numbers = [_mean_text(mean) if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
+    numbers = [_mean_text(float(mean)) if known[row] else "?" for row, mean in zip(rows, means.flat, strict=True)]
     marks.append(Texts(columns, rows - 0.17 * roomy, numbers, size=1.15, room=0.92, whole=True))
     if roomy:
         ends = zip(growth.low.flat, growth.high.flat, strict=True)
