@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from treeviewer.cli.branching import STATE_RULES, aligned_table, chosen_cohort
+from treeviewer.cli.branching import STATE_RULES, chosen_cohort
 from treeviewer.cli.cohorts import AS_JSON, FIGURE, SEED, checked_targets, report
 from treeviewer.cli.opening import Opener, reads
 from treeviewer.cli.options import PATH, PATHS, TREE_NAMES
-from treeviewer.cli.reporting import progress_bar
+from treeviewer.cli.reporting import aligned_table, progress_bar
 from treeviewer.cli.saving import FOLDER_FORMAT, check_apart, is_folder, save_trees
 from treeviewer.engine.branching.zones.options import JUDGES, LEAST_STRICTNESS, MOST_DRAWS, MOST_STRICTNESS
 
