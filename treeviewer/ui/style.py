@@ -1,5 +1,7 @@
 """The look of the widgets under a theme."""
 
+import gc
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -25,6 +27,15 @@ def icon(name: str, theme: Theme) -> QIcon:
 
 
 def apply_theme(window: QWidget, theme: Theme) -> None:
+    # Qt walks over a list of all widgets, and crashes if a forgotten one is collected meanwhile, by any thread.
+    gc.disable()
+    try:
+        _restyle(window, theme)
+    finally:
+        gc.enable()
+
+
+def _restyle(window: QWidget, theme: Theme) -> None:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.raised), QColor(theme.panel))
     for roles, colour in (
