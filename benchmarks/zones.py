@@ -1,10 +1,11 @@
 """Zones: recovery of planted ones, false ones in homogeneous trees, the search against the optimum, and time.
 
-python -m benchmarks.zones [recovery | homogeneous | optimum | speed]
+python -m benchmarks.zones [distinct | recovery | homogeneous | optimum | speed]
 """
 
 import sys
 import time
+from itertools import product
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
@@ -27,19 +28,29 @@ def rooted(parents, states):
 
 
 def recovery(random):
-    print("Mean ARI of zones that lie apart (share of runs at 0.9 or more), for states and share", CONTRASTS)
+    print("Mean ARI over all runs, for states and share", CONTRASTS)
     for size, count, runs in ((150, 2, 40), (500, 3, 40), (2_000, 5, 40), (10_000, 12, 10), (50_000, 40, 5)):
         trials = np.array([[trial(size, count, *own, run, random) for run in range(runs)] for own in CONTRASTS])
         apart, scores, by_type, unreached = np.moveaxis(trials, 2, 0)
-        apart, missed = apart > 0, scores < 0.9
-        cells = (
-            f"{own[kept].mean():.2f} ({np.mean(own[kept] >= 0.9):.0%})" for own, kept in zip(scores, apart, strict=True)
-        )
-        print(f"{size:,} branches, {count} zones, {apart.sum()} runs:", *cells)
-        if not apart.all():
-            print(f"  {(~apart).sum()} more, with like zones close together: {scores[~apart].mean():.2f}")
+        print(f"{size:,} branches, {count} zones:", *(f"{own:.2f}" for own in scores.mean(axis=1)))
+        for name, kept in (("apart", apart > 0), ("close", apart == 0)):
+            if kept.any():
+                print(f"  {kept.sum()} runs with like zones {name}: {scores[kept].mean():.2f}")
+        missed = scores < 0.9
         print(f"  all runs: {scores.mean():.2f}, and {by_type.mean():.2f} for types;", end=" ")
         print(f"the truth scores better in {unreached[missed].sum():.0f} of the {missed.sum()} under 0.9", flush=True)
+
+
+def distinct(random):
+    print("Mean ARI where no two zones have one law, for a commonest state's share of 60%, 80% and 95%")
+    for size in (300, 1_000, 5_000):
+        scores = np.zeros((45, 3))
+        for run, (place, share) in product(range(45), enumerate((0.6, 0.8, 0.95))):
+            parents, count = shaped(SHAPES[run % len(SHAPES)], size, random), 3 + run % 3
+            truth, _ = planted(parents, count, count, random)
+            found = zones_of(parents, drawn(leaning(count, share)[truth], random))
+            scores[run, place] = adjusted_rand_score(truth, found.zones)
+        print(f"{size:,} branches, 3 to 5 zones, 45 runs:", *(f"{own:.2f}" for own in scores.mean(axis=0)), flush=True)
 
 
 def trial(size, count, state_count, share, run, random):
@@ -103,6 +114,6 @@ def speed(random):
 
 
 if __name__ == "__main__":
-    for part in (recovery, homogeneous, optimum, speed):
+    for part in (distinct, recovery, homogeneous, optimum, speed):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part(np.random.default_rng(2016))

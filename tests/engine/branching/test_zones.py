@@ -76,6 +76,16 @@ def test_a_tree_grown_by_one_rule_is_one_zone(share, twins):
         assert (len(found.firsts), found.patchiness, found.p) == (1, 0, 1)
 
 
+def test_the_slips_of_copying_are_told_from_nearly_pure_zones_in_small_trees():
+    random, copied, placed = np.random.default_rng(8), [], []
+    for run in range(30):
+        parents = shaped(SHAPES[run % 3], 100, random)
+        truth, leading = planted(parents, 2, 2, random)
+        copied.append(zones_of(parents, inherited(parents, leaning(2, 0.92)[None], 0 * truth, random)))
+        placed.append(zones_of(parents, drawn(leaning(2, 0.97)[leading[truth]], random)))
+    assert sum(len(own.firsts) == 1 for own in copied) >= 26 and sum(len(own.firsts) == 2 for own in placed) >= 26
+
+
 def test_zones_with_one_mix_may_differ_in_inheritance():
     random = np.random.default_rng(4)
     parents = shaped("forking", 2000, random)

@@ -34,6 +34,13 @@ def test_a_gap_in_the_data_is_no_zone():
     assert len(treeviewer.zones_of(unseen, "fate+generation", draws=0).states.names) == 4
 
 
+def test_trees_without_zones_still_say_how_branches_take_after_their_parents():
+    tree = patchy_tree("oak", -1)[0]
+    result = treeviewer.zones_of([tree, replace(tree, name="elm")], "fate")
+    fates = tree.attributes["fate"]
+    assert f"all of one type. {np.mean(fates[1:-1] == fates[tree.parents[1:-1]]):.0%} of a tree's" in result.sentence
+
+
 def test_one_branch_with_one_state_gets_a_result_and_pictures():
     stub = treeviewer.Tree.from_vectors([-1], [[0, 0, 1]], attributes={"fate": np.array(["leaf"])})
     result = treeviewer.zones_of(stub, "fate")

@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviewer.engine.branching.states import States
 from treeviewer.engine.branching.zones.options import FALSE_CUT_RATE, MOST_TYPES
-from treeviewer.engine.branching.zones.results import TreeZones, Zoning
+from treeviewer.engine.branching.zones.results import Likeness, TreeZones, Zoning
 from treeviewer.model.arrays import Ints
 from treeviewer.model.wording import counted
 from treeviewer.study.cohort import Cohort
@@ -37,11 +37,15 @@ def type_names(found: Zoning, names: Sequence[str]) -> list[str]:
 
 
 def of_tree(name: str, own: TreeZones) -> str:
-    if not own.likeness or own.likeness.shuffled == 1:
-        return _patchiness(name, own)
+    return _patchiness(name, own) + _likeness(own.likeness, "its")
+
+
+def _likeness(likeness: Likeness | None, whose: str) -> str:
+    if not likeness or likeness.shuffled == 1:
+        return ""
     return (
-        f"{_patchiness(name, own)} {own.likeness.observed:.0%} of its branches have their parent's state, against "
-        f"{own.likeness.shuffled:.0%} if the states are shuffled."
+        f" {likeness.observed:.0%} of {whose} branches have their parent's state, against "
+        f"{likeness.shuffled:.0%} if the states are shuffled."
     )
 
 
@@ -65,12 +69,24 @@ def of_cohort(cohort: Cohort, found: Zoning) -> str:
     counts = np.array([len(own.firsts) for own in found.trees])
     types = counted(len(found.type_counts), "type")
     if counts.max() == 1:
-        return f"Each of the {len(counts):,} trees is one zone, so none is patchy. They are of {types}."
+        kinds = "are all of one type" if len(found.type_counts) == 1 else f"differ from each other, in {types}"
+        return (
+            f"Each of the {len(counts):,} trees is one zone: no part of it clearly differs from the rest. "
+            f"The trees {kinds}." + _likeness(_mean_likeness(cohort, found), "a tree's")
+        )
     several, mean = int((counts > 1).sum()), np.average([own.patchiness for own in found.trees], weights=cohort.weights)
     return (
         f"{several:,} of the {len(counts):,} trees {'has' if several == 1 else 'have'} more than one zone. "
         f"The {counts.sum():,} zones are of {types}, and the mean patchiness is {_index(mean)} on a scale from 0 to 1."
     )
+
+
+def _mean_likeness(cohort: Cohort, found: Zoning) -> Likeness | None:
+    known = [place for place, own in enumerate(found.trees) if own.likeness]
+    if not known:
+        return None
+    each = np.array([found.trees[place].likeness for place in known])
+    return Likeness(*np.average(each, axis=0, weights=cohort.weights[known]))
 
 
 def meaning(found: Zoning) -> str:
@@ -88,7 +104,7 @@ def remarks(found: Zoning, states: States) -> list[str]:
     """What limits the result."""
     sentences = []
     if all(len(own.firsts) == 1 for own in found.trees):
-        sentences.append("A zone must be large enough to tell from chance; a lower strictness shows weaker ones.")
+        sentences.append("Small clumps of a state make no zone, however many there are; other states may show zones.")
     if np.count_nonzero(found.type_counts.sum(axis=0)) == 1:
         sentences = ["Only one state occurs, so nothing can differ; choose other states."]
     if stateless := sum(int((codes < 0).sum()) for codes in states.codes):
