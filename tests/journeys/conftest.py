@@ -1,3 +1,4 @@
+import gc
 import pickle
 import threading
 from functools import cache
@@ -33,6 +34,7 @@ def start(qtbot, tmp_path, monkeypatch, tick_ms):
     monkeypatch.setattr(timeline, "_TICK_MS", tick_ms)
 
     def opened(*paths):
+        gc.collect()  # or a job of this window might destroy what is left of earlier ones, off the GUI thread
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat), paths)
         windows.append(window)
         qtbot.addWidget(window, before_close_func=MainWindow.quit)

@@ -1,6 +1,7 @@
 """The look of the widgets under a theme."""
 
 import gc
+from functools import cache
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
@@ -27,12 +28,18 @@ def icon(name: str, theme: Theme) -> QIcon:
 
 
 def apply_theme(window: QWidget, theme: Theme) -> None:
-    # Qt walks over a list of all widgets, and crashes if a forgotten one is collected meanwhile, by any thread.
+    # Qt walks over a list of all widgets, and crashes if a forgotten one is collected meanwhile.
     gc.disable()
     try:
         _restyle(window, theme)
     finally:
         gc.enable()
+
+
+@cache
+def _use_fusion() -> None:
+    """Once, since each call makes a new style and polishes every widget again."""
+    QApplication.setStyle("Fusion")
 
 
 def _restyle(window: QWidget, theme: Theme) -> None:
@@ -53,7 +60,7 @@ def _restyle(window: QWidget, theme: Theme) -> None:
     faint.setAlpha(140)
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
-    QApplication.setStyle("Fusion")
+    _use_fusion()
     QApplication.setPalette(palette)
     window.setStyleSheet(f"""
         QToolBar {{ border: none; border-bottom: 1px solid {theme.border}; padding: 3px 6px; spacing: 2px; }}
