@@ -15,7 +15,8 @@ def test_no_widget_is_collected_while_qt_walks_over_them(qtbot):
             collectable.append(gc.isenabled())
 
     qtbot.addWidget(window := Watcher())
+    window.ensurePolished()  # until then it is told of no new style sheet
     for theme in (LIGHT, DARK):
+        collectable.clear()
         apply_theme(window, theme)
         assert collectable and not any(collectable) and gc.isenabled()
-        collectable.clear()
