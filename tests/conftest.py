@@ -1,5 +1,6 @@
 import gc
 import os
+from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,6 +21,15 @@ def pytest_collection_finish():
 def own_results_folder(tmp_path_factory, monkeypatch):
     """No test sees the distances that another, or the user, has stored. The folder is made on first use."""
     monkeypatch.setenv("TREEVIEWER_CACHE", str(tmp_path_factory.getbasetemp() / "caches" / uuid4().hex))
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """Garbage is collected as it is in the application."""
+    from treeviewer.ui.garbage import Collector
+
+    with closing(Collector()):
+        yield qtbot
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,7 @@ def start(qtbot, tmp_path, monkeypatch, tick_ms, shared_worker):
     monkeypatch.setattr(timeline, "_TICK_MS", tick_ms)
 
     def opened(*paths):
-        gc.collect()  # or a job of this window might destroy what is left of earlier ones, off the GUI thread
+        gc.collect()
         gc.freeze()  # what survived is mostly modules and kernels, which the next window need not search again
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat), paths)
         windows.append(window)

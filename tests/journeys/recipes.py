@@ -19,13 +19,17 @@ class RecipeCheck:
 
     def check(self):
         window = self.window
-        for panel in (own for kind in (ResultPanel, PairPanel, Side) for own in window.findChildren(kind)):
-            if panel.isVisible() and panel.parts.ready and type(panel).__module__.startswith("treeviewer."):
+        for panel in panels_in_sight(window):
+            if panel.parts.ready and type(panel).__module__.startswith("treeviewer."):
                 report = panel.parts.report
                 assert report.recipe or not (report.table or report.method), f"{type(panel).__name__} has no recipe"
                 if report.recipe and (said := (report.recipe, report.sentence)) not in self.seen:
                     self.seen.append(said)
                     check_made(panel, follow(window.workspace.study, through_json(report.recipe)))
+
+
+def panels_in_sight(window):
+    return [own for kind in (ResultPanel, PairPanel, Side) for own in window.findChildren(kind) if own.isVisible()]
 
 
 def through_json(recipe):

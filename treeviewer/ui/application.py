@@ -13,6 +13,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from treeviewer.render.theme import DARK, LIGHT
+from treeviewer.ui.garbage import Collector
 from treeviewer.ui.jobs import sentence_for
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Application(QApplication):
         self._arriving: list[Path] = []
         super().__init__(["treeviewer"])
         self.setDesktopFileName("treeviewer")  # by which Wayland finds the icon
+        Collector(self)
 
     def event(self, event: QEvent) -> bool:
         if not (isinstance(event, QFileOpenEvent) and event.file()):
@@ -43,7 +45,7 @@ class Application(QApplication):
 
 
 def run_window(paths: list[Path]) -> int:
-    application = _start_qt()
+    application = start_qt()
     from treeviewer.ui.main_window import MainWindow
 
     window = MainWindow(_memory(), paths)
@@ -59,7 +61,7 @@ def run_window(paths: list[Path]) -> int:
 
 
 def run_lesson(lesson: "Lesson", place: int, full_screen: bool) -> int:
-    application, memory = _start_qt(), _memory()
+    application, memory = start_qt(), _memory()
     from treeviewer.ui.learn.window import LessonWindow
 
     window = LessonWindow(memory, LIGHT if memory.value("light", False, bool) else DARK, lesson)
@@ -73,7 +75,7 @@ def _memory() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "treeviewer", "window")
 
 
-def _start_qt() -> Application:
+def start_qt() -> Application:
     """Qt aborts when it finds no display, and blames its own installation. Say what is wrong instead."""
 
     def on_message(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:

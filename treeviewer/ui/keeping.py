@@ -42,12 +42,12 @@ class Keeper(QObject):
         self._window.jobs.start("open study", "Opening", read, lambda history: self._adopt(history, then))
 
     def close(self) -> None:
-        def start_afresh() -> None:
-            self._window.jobs.cancel(*self._window.jobs.channels("open"))
-            self._workspace.replace(History())
-            self._workspace.look_at(mode=Mode.COMPARE)
+        self.unless_unsaved("closing it", self.start_afresh)
 
-        self.unless_unsaved("closing it", start_afresh)
+    def start_afresh(self) -> None:
+        self._window.jobs.cancel(*self._window.jobs.channels("open"))
+        self._workspace.replace(History())
+        self._workspace.look_at(mode=Mode.COMPARE)
 
     def save(self, then: Then = lambda: None) -> None:
         if not (file := self._workspace.own.file):

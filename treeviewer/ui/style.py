@@ -1,6 +1,5 @@
 """The look of the widgets under a theme."""
 
-import gc
 from functools import cache
 
 from PySide6.QtCore import Qt
@@ -27,22 +26,13 @@ def icon(name: str, theme: Theme) -> QIcon:
     return made
 
 
-def apply_theme(window: QWidget, theme: Theme) -> None:
-    # Qt walks over a list of all widgets, and crashes if a forgotten one is collected meanwhile.
-    gc.disable()
-    try:
-        _restyle(window, theme)
-    finally:
-        gc.enable()
-
-
 @cache
 def _use_fusion() -> None:
     """Once, since each call makes a new style and polishes every widget again."""
     QApplication.setStyle("Fusion")
 
 
-def _restyle(window: QWidget, theme: Theme) -> None:
+def apply_theme(window: QWidget, theme: Theme) -> None:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.raised), QColor(theme.panel))
     for roles, colour in (

@@ -1,0 +1,41 @@
+"""Collecting cyclic garbage in the GUI thread alone."""
+
+import gc
+import time
+
+from PySide6.QtCore import QObject, QTimer
+
+_LOOK_EVERY_MS = 200
+_MOST_NEW_OBJECTS = 5_000
+_SHARE_FOR_FULL_SEARCHES = 0.01
+
+
+class Collector(QObject):
+    """Python collects in whichever thread allocates, and at any moment. Qt crashes if that destroys a forgotten widget
+    in a job's thread, or while it walks over all widgets to restyle them. So this collects instead, between events.
+
+    It searches the new objects, which is quick, and all of them only as often as a small share of the CPU time allows.
+    """
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        gc.disable()
+        self._full_search_due = 0.0
+        self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+
+    def close(self) -> None:
+        """Python takes over again."""
+        self._timer.stop()
+        gc.enable()
+
+    def _collect(self) -> None:
+        if gc.get_count()[0] < _MOST_NEW_OBJECTS:
+            return
+        if time.process_time() < self._full_search_due:
+            gc.collect(1)
+            return
+        started = time.thread_time()
+        gc.collect()
+        self._full_search_due = time.process_time() + (time.thread_time() - started) / _SHARE_FOR_FULL_SEARCHES
