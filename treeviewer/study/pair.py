@@ -13,6 +13,7 @@ from treeviewer.study.settings import Settings, StandIn, equation
 
 _MOST_NAMES_LISTED = 7
 _FAR_LARGER = 3
+_COARSE = "For their size, the trees were matched coarse to fine: the main branches first, then what hangs from them."
 
 
 def compare(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched) -> Geodesic:
@@ -32,8 +33,8 @@ def reading(a: Tree, b: Tree, settings: Settings, progress: Progress = unwatched
 def headline(path: Geodesic) -> str:
     """The length of the path."""
     metric = metric_named(path.measured_by)
-    held = ", held to names" * bool(path.held and path.held.names)
-    return equation(metric, "=" if path.exact else metric.sign, path.length, path.a) + held
+    how = ", held to names" * bool(path.held and path.held.names) + ", coarse to fine" * path.coarse
+    return equation(metric, "=" if path.exact else metric.sign, path.length, path.a) + how
 
 
 def readout(path: Geodesic) -> list[str]:
@@ -93,6 +94,7 @@ def account(path: Geodesic) -> str:
         if not path.a.frame.phylogram:
             certainty += " Only the way to each named leaf counts; the other branches come and go for free."
         certainty += f" {space(path.measured_by).remark([path.a, path.b])}".rstrip()
+    certainty += f" {_COARSE}" * path.coarse
     return (
         f"{opening}{counted(matched, 'branch', 'branches')} matched, {len(path.a) - matched - riders_a:,} shrinking "
         f"and {len(path.b) - matched - riders_b:,} growing, with "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from treeviewer.engine.spaces.inlet import STANDARD_SHARE
 from treeviewer.engine.spaces.metrics import space
+from treeviewer.engine.spaces.qed.sizes import MOST_FOR_ONE_SEARCH, is_coarse
 from treeviewer.engine.statistics.alignment import PANEL
 from treeviewer.engine.statistics.cleaning import SPUR_RADII, SPUR_SHARE_OF_MEDIAN
 from treeviewer.model.tree import Tree
@@ -19,6 +20,11 @@ _HELD_METHOD = (
     "trees. The parts between names were searched separately. If that proved nothing of the named part (each shared "
     "name until it forks within itself, and the branches that lead to these), that part was first matched alone and "
     "exactly, and the rest fitted to it. Human airways without names were named automatically."
+)
+_COARSE_METHOD = (
+    f"Where the product of two branch counts exceeded {MOST_FOR_ONE_SEARCH:,}², the matching was found coarse to fine: "
+    "first between the branches that carry the most, and then between the subtrees that these put opposite each "
+    "other. The length of that matching's path was computed exactly."
 )
 
 
@@ -75,7 +81,9 @@ def _preparation(settings: Settings, trees: Sequence[Tree], moved: str, scaled: 
 def metric_method(settings: Settings, trees: Sequence[Tree]) -> str:
     if hasattr(own := space(settings.metric), "method_for"):
         return str(own.method_for(trees))
-    return getattr(own, "method", None) or _qed_method(settings)
+    largest = sorted(map(len, trees))[-2:]
+    coarse = settings.row.matches_curves and len(largest) == 2 and is_coarse(*largest)
+    return (getattr(own, "method", None) or _qed_method(settings)) + f" {_COARSE_METHOD}" * coarse
 
 
 def _qed_method(settings: Settings) -> str:

@@ -173,8 +173,8 @@ def test_what_cannot_be_compared_says_why(other, options, cause):
 
 
 def test_trees_past_the_limit_are_refused():
-    chain = Tree.from_vectors(np.arange(25_001) - 1, np.ones((25_001, 2)))
-    with pytest.raises(TreeviewerError, match="up to 25,000"):
+    chain = Tree.from_vectors(np.arange(500_001) - 1, np.ones((500_001, 2)))
+    with pytest.raises(TreeviewerError, match="up to 500,000"):
         distance(chain, chain)
 
 

@@ -34,7 +34,7 @@ def squared_length(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, F
 
     `partners[u]` is the node of `b` that u is matched to, or -1. The roots match.
     """
-    total, deaths, births = crossing_loss(a, b, partners)
+    total, deaths, births = crossing_loss(a, b, _with_shared_clusters(a, b, partners))
     growing = np.ones(len(b.parents))
     for u in range(len(partners)):
         v = partners[u]
@@ -47,6 +47,52 @@ def squared_length(a: Shape, b: Shape, partners: Ints) -> tuple[float, Floats, F
     for v in range(len(growing)):
         total += growing[v] * b.squares[v]
     return total, deaths, births
+
+
+@subroutine
+def _with_shared_clusters(a: Shape, b: Shape, partners: Ints) -> Ints:
+    """The matching, and also the lowest two nodes of each cluster that both trees have.
+
+    These cross nothing, and nothing below them crosses anything above. So they keep the regions small even where
+    thousands of inner branches are unmatched.
+    """
+    # The cluster of v is the matched nodes of B from number `before[v]` up to `before[stops[v]]`.
+    before, holders, held = np.full(len(b.parents) + 1, 0), np.full(len(b.parents), 0), 0
+    for v in partners:
+        before[v + 1] = v >= 0
+    for v in range(len(b.parents)):
+        before[v + 1] += before[v]
+    for v in range(len(b.parents)):
+        if before[b.stops[v]] > before[v]:
+            holders[held], held = v, held + 1
+    size = len(partners)
+    shared, count, largest_part = np.full(size, 0), np.full(size, 0), np.full(size, 0)
+    first, stop = np.full(size, len(before)), np.full(size, 0)
+    for u in range(size - 1, 0, -1):
+        v = shared[u] = partners[u]
+        if v >= 0:
+            count[u], first[u], stop[u] = count[u] + 1, before[v], before[b.stops[v]]
+        elif largest_part[u] < count[u] == stop[u] - first[u]:
+            shared[u] = _lowest_with_cluster(b.stops, before, holders[:held], first[u], stop[u])
+        parent = a.parents[u]
+        count[parent], largest_part[parent] = count[parent] + count[u], max(largest_part[parent], count[u])
+        first[parent], stop[parent] = min(first[parent], first[u]), max(stop[parent], stop[u])
+    return shared
+
+
+@subroutine
+def _lowest_with_cluster(stops: Ints, before: Ints, holders: Ints, first: int, stop: int) -> int:
+    """Or -1. In preorder, clusters are sorted by their start and then from the largest down."""
+    low, high = 0, len(holders)
+    while high - low > 1:
+        middle = (low + high) // 2
+        v = holders[middle]
+        if before[v] < first or (before[v] == first and before[stops[v]] >= stop):
+            low = middle
+        else:
+            high = middle
+    v = holders[low]
+    return int(v) if before[v] == first and before[stops[v]] == stop else -1
 
 
 @subroutine

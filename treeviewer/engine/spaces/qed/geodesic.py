@@ -26,7 +26,8 @@ class Geodesic:
     """The name of the metric in which it is a shortest path."""
 
     def __repr__(self) -> str:
-        return f"<Geodesic from {self.a.name!r} to {self.b.name!r}: length {self.length:.6g}, exact={self.exact}>"
+        certainty = f"exact={self.exact}" + ", coarse=True" * self.coarse
+        return f"<Geodesic from {self.a.name!r} to {self.b.name!r}: length {self.length:.6g}, {certainty}>"
 
     @property
     def length(self) -> float:
@@ -40,6 +41,11 @@ class Geodesic:
         If not, this is still a real path, and its length an upper bound.
         """
         return self.path.exact
+
+    @property
+    def coarse(self) -> bool:
+        """Whether the trees were too large for one search, and were matched coarse to fine."""
+        return self.path.coarse
 
     @property
     def held(self) -> Holding | None:

@@ -9,14 +9,14 @@ from treeviewer.engine.spaces.qed.held_search import HeldSearch
 from treeviewer.engine.spaces.qed.matching import (
     DEFAULT,
     THOROUGH,
-    check_sizes,
     route_of,
     shortest_path,
     side_of,
     sort_key,
 )
 from treeviewer.engine.spaces.qed.route import Holding, Route
-from treeviewer.engine.spaces.qed.shape import Shape
+from treeviewer.engine.spaces.qed.shape import Shape, cut_to
+from treeviewer.engine.spaces.qed.sizes import check_sizes
 from treeviewer.model.arrays import Column, Ints
 from treeviewer.model.progress import Progress
 from treeviewer.model.topology import sum_below, unforked
@@ -48,13 +48,13 @@ def held_path(
         if keys[0] == keys[1]:
             pair.partners, pair.proven[:] = np.arange(len(codes[0])), True
         pair.search(effort, progress)
-        routes.append(route_of(*shapes, pair.partners, bool(pair.proven.all())))
+        routes.append(route_of(*shapes, pair.partners, bool(pair.proven.all()), pair.coarse))
     route = min(reversed(routes), key=lambda own: (not own.exact, own.length))
     released, unproven = known[pair.anchors.released].tolist(), pair.unproven(known)
     if unproven and (settled := _with_named_part_settled(shapes, codes, known, ordered, progress)):
         pair, unproven = HeldSearch(shapes, settled, ordered), ()
         pair.search(THOROUGH if thorough else DEFAULT, progress)
-        route = route_of(*shapes, pair.partners, False)
+        route = route_of(*shapes, pair.partners, False, pair.coarse)
     holding = Holding(tuple(sorted(in_a & in_b)), tuple(sorted(in_a ^ in_b)), tuple(released), unproven)
     return replace(route if step == 1 else route.reversed(), held=holding)
 
@@ -65,7 +65,7 @@ def _with_named_part_settled(
     """Codes that leave the named part only the best matching that it has alone; None if even that is not proven."""
     shared = np.setdiff1d(np.intersect1d(*codes), [0])
     in_a, in_b = (_named_part(shape, own, shared) for shape, own in zip(shapes, codes, strict=True))
-    part = HeldSearch((_cut_to(shapes[0], in_a), _cut_to(shapes[1], in_b)), (codes[0][in_a], codes[1][in_b]), ordered)
+    part = HeldSearch((cut_to(shapes[0], in_a), cut_to(shapes[1], in_b)), (codes[0][in_a], codes[1][in_b]), ordered)
     for effort in (DEFAULT, THOROUGH):
         part.search(effort, progress)
     if part.unproven(names):
@@ -83,9 +83,3 @@ def _named_part(shape: Shape, codes: Ints, shared: Ints) -> Ints:
     return np.flatnonzero(
         sum_below(shape.parents, np.isin(codes, shared) & unforked(shape.parents, codes), np.logical_or)
     )
-
-
-def _cut_to(shape: Shape, nodes: Ints) -> Shape:
-    parents, squares = np.append(-1, np.searchsorted(nodes, shape.parents[nodes[1:]])), shape.squares[nodes]
-    stops = np.searchsorted(nodes, shape.stops[nodes])
-    return Shape(parents, stops, shape.attributes[nodes], squares, sum_below(parents, squares), shape.branches[nodes])

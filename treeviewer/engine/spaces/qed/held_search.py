@@ -10,10 +10,7 @@ import numpy as np
 from treeviewer.engine.spaces.qed.anchors import anchors_of, kinds_of, regions_of
 from treeviewer.engine.spaces.qed.exhaustive import best_matching
 from treeviewer.engine.spaces.qed.frontiers import frontiers_of
-from treeviewer.engine.spaces.qed.matching import (
-    Effort,
-)
-from treeviewer.engine.spaces.qed.search import good_matching
+from treeviewer.engine.spaces.qed.matching import Effort, searched
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.engine.spaces.qed.tables import Side
 from treeviewer.model.arrays import Column, Flags, Ints
@@ -47,6 +44,8 @@ class HeldSearch:
         self._heads = np.column_stack([anchors.nodes, [0, 0]])
         self.partners = np.full(len(codes[0]), -1)
         self.proven = np.zeros(len(self._is_lone), bool)
+        self.coarse = False
+        """Some region was too large for one search."""
 
     def search(self, effort: Effort, progress: Progress) -> None:
         """In the regions that are not proven yet."""
@@ -98,11 +97,12 @@ class HeldSearch:
             return np.full(len(a.nodes), -1), True
         shape_a, shape_b = _kept_to_kinds(a, b)
         sides = [Side(shape, frontiers_of(shape, effort.quotas)) for shape in (shape_a, shape_b)]
-        partners = good_matching(sides[0], sides[1], self._ordered, progress)
+        partners, coarse = searched(sides[0], sides[1], effort, self._ordered, progress)
+        self.coarse |= coarse
         exits = 1 + np.flatnonzero(a.kinds[1:] < 0)
         partners[exits] = np.searchsorted(b.nodes, self._heads[1, self._regions[0][a.nodes[exits]]])
         # Along one path nothing crosses, and the dynamic program misses nothing.
-        if not len(exits) and (_is_path(shape_a, free_a) or _is_path(shape_b, free_b)):
+        if not (len(exits) or coarse) and (_is_path(shape_a, free_a) or _is_path(shape_b, free_b)):
             return partners, True
         if free_a.sum() * free_b.sum() > most_pairs or max(len(a.nodes), len(b.nodes)) > _MOST_NODES_TO_PROVE:
             return partners, False

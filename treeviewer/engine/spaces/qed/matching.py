@@ -6,19 +6,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from treeviewer.engine.spaces.inlet import inlet
+from treeviewer.engine.spaces.qed.coarse import coarse_to_fine
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.exhaustive import best_matching
 from treeviewer.engine.spaces.qed.frontiers import frontiers_of
 from treeviewer.engine.spaces.qed.route import Route
 from treeviewer.engine.spaces.qed.search import good_matching
 from treeviewer.engine.spaces.qed.shape import Shape, matched_branches, shape_of
+from treeviewer.engine.spaces.qed.sizes import check_sizes, is_coarse
 from treeviewer.engine.spaces.qed.tables import Side
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 
-MAX_BRANCH_PAIRS = 25_000**2
 MAX_CHILDREN = 1_000
 
 
@@ -52,14 +53,6 @@ def shortest_path(
         return quick
     # The search only estimates the crossing loss, so looking further can, rarely, find a longer path.
     return min(_path_at(a, b, True, ordered, radius, progress), quick, key=lambda path: (not path.exact, path.length))
-
-
-def check_sizes(a: Tree, b: Tree) -> None:
-    if len(a) * len(b) > MAX_BRANCH_PAIRS:
-        raise TreeviewerError(
-            f"{a.name} and {b.name} have {len(a):,} and {len(b):,} branches, and QED takes up to "
-            f"{int(MAX_BRANCH_PAIRS**0.5):,} each; prune them first."
-        )
 
 
 def _path_at(a: Tree, b: Tree, thorough: bool, ordered: bool, radius: bool, progress: Progress) -> Route:
@@ -97,14 +90,26 @@ def sort_key(shape: Shape) -> tuple[int, bytes, bytes]:
 def _search(a: Side, b: Side, effort: Effort, ordered: bool, inlets: bool, progress: Progress) -> Route:
     # Two inlets always match each other. Else one could turn into a branch whose whole length counts.
     free_a, free_b = (_below_inlet(a), _below_inlet(b)) if inlets else (a, b)
-    partners, exact = good_matching(free_a, free_b, ordered, progress), False
+    (partners, coarse), exact = searched(free_a, free_b, effort, ordered, progress), False
     if (len(a.shape.parents) - 1) * (len(b.shape.parents) - 1) <= effort.exhaustive_pairs:
         partners, exact = best_matching(
             free_a.shape, free_b.shape, ordered, partners, effort.exhaustive_steps, progress
         )
     if inlets:
         partners[1] = 1
-    return route_of(a.shape, b.shape, partners, exact)
+    return route_of(a.shape, b.shape, partners, exact, coarse)
+
+
+def searched(a: Side, b: Side, effort: Effort, ordered: bool, progress: Progress) -> tuple[Ints, bool]:
+    """Each node of A's partner in B, or -1; and whether the pair is so large that it was matched coarse to fine."""
+    if not is_coarse(len(a.shape.parents) - 1, len(b.shape.parents) - 1):
+        return good_matching(a, b, ordered, progress), False
+
+    def search(*crowns: Shape) -> Ints:
+        of_a, of_b = (Side(crown, frontiers_of(crown, effort.quotas)) for crown in crowns)
+        return good_matching(of_a, of_b, ordered, unwatched)
+
+    return coarse_to_fine(a.shape, b.shape, search, progress), True
 
 
 def _below_inlet(side: Side) -> Side:
@@ -114,10 +119,10 @@ def _below_inlet(side: Side) -> Side:
     return Side(side.shape._replace(attributes=attributes), side.frontiers)
 
 
-def route_of(a: Shape, b: Shape, partners: Ints, exact: bool) -> Route:
+def route_of(a: Shape, b: Shape, partners: Ints, exact: bool, coarse: bool = False) -> Route:
     square, deaths, births = squared_length(a, b, partners)
     matches = matched_branches(a, b, partners)
-    return Route(float(np.sqrt(square)), exact, matches, _by_branch(a, deaths), _by_branch(b, births))
+    return Route(float(np.sqrt(square)), exact, matches, _by_branch(a, deaths), _by_branch(b, births), coarse=coarse)
 
 
 def _by_branch(shape: Shape, node_values: Floats) -> Floats:

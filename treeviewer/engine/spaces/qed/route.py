@@ -38,6 +38,8 @@ class Route:
     held: Holding | None = None
     riders: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())
     """Where a space sees a run of branches as one edge: the other pieces, in A and in B, of those that match."""
+    coarse: bool = False
+    """The trees were too large for one search, and were matched coarse to fine."""
 
     def reversed(self) -> "Route":
         return Route(
@@ -48,4 +50,5 @@ class Route:
             1 - self.deaths,
             self.held,
             self.riders[::-1],
+            self.coarse,
         )

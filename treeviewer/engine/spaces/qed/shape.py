@@ -77,3 +77,10 @@ def matched_branches(a: Shape, b: Shape, partners: Ints) -> Ints:
     """(k, 2) The pairs of branches that a matching of nodes stands for."""
     matched = 1 + np.flatnonzero(partners[1:] >= 0)
     return np.stack([a.branches[matched], b.branches[partners[matched]]], axis=1)
+
+
+def cut_to(shape: Shape, nodes: Ints) -> Shape:
+    """Only these nodes, which ascend from 0: the top of the tree, or one whole subtree, which then hangs from 0."""
+    parents = np.append(-1, np.searchsorted(nodes, shape.parents[nodes[1:]], side="right") - 1)
+    stops, squares = np.searchsorted(nodes, shape.stops[nodes]), shape.squares[nodes]
+    return Shape(parents, stops, shape.attributes[nodes], squares, sum_below(parents, squares), shape.branches[nodes])

@@ -46,7 +46,9 @@ class Sweep(Geodesic):
         strands = ends[0][1], ends[1][1]
         matches = np.stack(np.intersect1d(*strands, return_indices=True)[1:], axis=1)
         shortest = sample.path(a, b)
-        route = Route(shortest.length, shortest.exact, matches, np.ones(len(a)), np.zeros(len(b)))
+        route = Route(
+            shortest.length, shortest.exact, matches, np.ones(len(a)), np.zeros(len(b)), coarse=shortest.coarse
+        )
         return cls(
             a,
             b,
