@@ -26,7 +26,7 @@ found = Analysis(
     datas=[
         *collect_data_files("treeviewer"),
         # The caches are keyed by these.
-        *(file for name in ("treeviewer", "numpy", "numba", "ripser") for file in copy_metadata(name)),
+        *(file for name in ("treeviewer", "numpy", "numba", "scipy", "ripser") for file in copy_metadata(name)),
         (find_spec("numba").origin, "numba"),
     ],
     excludes=contents.UNUSED_MODULES,

@@ -31,5 +31,9 @@ class TakenError(FileError):
         self.args = (path, remedy)
 
 
+class ClusterError(TreeviewerError):
+    """A Dask cluster cannot do the work. No tree or file is to blame."""
+
+
 class DroppedLeavesWarning(UserWarning):
     """Trees with different leaves were compared on those that they share."""

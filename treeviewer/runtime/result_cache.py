@@ -34,7 +34,7 @@ class ResultCache:
 
     def __init__(self, enabled: bool = True) -> None:
         self._file, self._lock = cache_file(), threading.Lock()
-        self._unsaved: dict[bytes, bytes] = defaultdict(bytes)
+        self._unsaved: dict[bytes, bytearray] = defaultdict(bytearray)
         self._saved_at = time.monotonic()
         self._database: sqlite3.Connection | None = None
         for _ in range(2 * enabled):  # the first try may find a damaged file, and remove it
@@ -52,6 +52,10 @@ class ResultCache:
             self._save()
             self._close()
 
+    def __reduce__(self) -> tuple[type[Self], tuple[bool]]:
+        """A copy in another process keeps nothing, since that may be on somebody else's machine."""
+        return type(self), (False,)
+
     def read(self, key: bytes) -> bytes:
         """All that was saved under a key and is intact."""
         records = []
@@ -65,6 +69,11 @@ class ResultCache:
     def append(self, key: bytes, payload: bytes) -> None:
         with self._lock:
             self._unsaved[key] += payload
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        """Call it while waiting for more, so that a process that is killed loses only its last moment's results."""
+        with self._lock:
             if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
                 self._save()
 
@@ -94,7 +103,7 @@ class ResultCache:
                     self._file.unlink()
 
 
-def _checksum(key: bytes, payload: bytes) -> int:
+def _checksum(key: bytes, payload: bytes | bytearray) -> int:
     return zlib.crc32(payload, zlib.crc32(key))
 
 

@@ -116,8 +116,8 @@ def test_the_cache_tells_metrics_and_radii_apart():
 
 
 def test_a_change_to_the_code_of_persistence_outdates_only_its_own_distances(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprints, "_PACKAGE", tmp_path)
-    monkeypatch.setattr(fingerprints, "_code_version", fingerprints._code_version.__wrapped__)
+    monkeypatch.setattr("treeviewer.runtime.versions._PACKAGE", tmp_path)
+    monkeypatch.setattr(fingerprints, "code_version", fingerprints.code_version.__wrapped__)
     (tmp_path / "engine/persistence").mkdir(parents=True)
     before = {name: fingerprints.metric_version(name) for name in ("qed", "bottleneck")}
     (tmp_path / "engine/persistence/values.py").write_text("changed")

@@ -71,7 +71,7 @@ def test_content_and_options_decide_and_names_and_order_do_not(trees, computed, 
     for options in {"ordered": True}, {"thorough": True}, {"metric": "qed-radius"}:
         distances(trees[:2], **options)
     distances([trees[0], replace(trees[1], radii=2 * trees[1].radii)], metric="qed-radius")
-    monkeypatch.setattr(fingerprints, "_code_version", lambda *_: b"a later one")
+    monkeypatch.setattr(fingerprints, "code_version", lambda *_: b"a later one")
     distances(trees[:2])
     assert len(computed) == 5
 

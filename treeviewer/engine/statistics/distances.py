@@ -1,7 +1,10 @@
-"""The distances among many trees, computed on all cores and only once."""
+"""The distances among many trees, computed on all cores or a cluster, and only once."""
 
-from collections.abc import Callable, Iterable, Sequence
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +13,13 @@ from treeviewer.engine.spaces.compare import check_comparable, check_holds, dist
 from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.spaces.suiting import metric_for
 from treeviewer.engine.statistics.fingerprints import cache_key, identity, metric_version
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
-from treeviewer.runtime.parallel import in_parallel
 from treeviewer.runtime.result_cache import ResultCache
+from treeviewer.runtime.spreading import spread
 
-_MOST_PAIRS_A_TASK = 32
+_TILE = 32
 _ENTRY = np.dtype([("other", "<u8"), ("distance", "<f8")])
 """A tree's record in the cache is a run of these. Each distance is saved under just one of its two trees."""
 
@@ -71,11 +74,10 @@ def distances_to(
     place_of = {key: place for place, key in enumerate(distinct)}
     rows, columns = (np.array([place_of[keys[tree]] for tree in own], np.int64) for own in (some, trees))
     with ResultCache(cache) as results:
-        between = partial(distance, metric=metric, held=held) if held else space(metric, results).distance
-        measure = partial(between, thorough=thorough, ordered=ordered)
+        measure = partial(_between, metric=metric, held=held, results=results, thorough=thorough, ordered=ordered)
         matrix = _Matrix(list(distinct), rows.max(initial=-1) + 1, results)
         matrix.fill(list(distinct.values()), np.unique(columns), measure, progress)
-    return matrix.values[rows][:, columns]
+    return matrix.values[np.ix_(rows, columns)]
 
 
 class _Matrix:
@@ -94,32 +96,47 @@ class _Matrix:
             self._set(place, others[here], entries["distance"][here])
 
     def fill(self, trees: Sequence[Tree], columns: Ints, measure: Callable[..., float], progress: Progress) -> None:
-        step = min(_MOST_PAIRS_A_TASK, 1 + len(trees) // 8)
-        is_column = np.isin(np.arange(len(trees)), columns)
-        tasks, total = [], 0
-        for row, known in enumerate(self.values):
-            # A pair that two rows have falls to the later one.
-            wanted = columns[(columns < row) | (columns >= len(self.values)) | ~is_column[row]]
-            missing, total = wanted[np.isnan(known[wanted])], total + len(wanted)
-            tasks += [(row, missing[start : start + step]) for start in range(0, len(missing), step)]
-        # Tasks that run together are of different rows, so that none waits for what a space makes once for each tree.
-        tasks.sort(key=lambda task: task[1][0])
-        pairs = np.cumsum([0, *(len(others) for _, others in tasks)])
-        known_after = (pairs + total - pairs[-1]).tolist()
+        height, places = len(self.values), np.arange(len(trees))
+        is_column = np.isin(places, columns)
+        # A pair that two rows have falls to the later one.
+        wanted = is_column & ((places < places[:height, None]) | (places >= height) | ~is_column[:height, None])
+        missing = wanted & np.isnan(self.values)
+        total, count = int(wanted.sum()), int(missing.sum())
 
-        def compute(task: tuple[int, Ints], watch: Progress) -> None:
-            row, others = task
-            entries = np.zeros(len(others), _ENTRY)
-            entries["other"] = self._ids[others]
-            for turn, other in enumerate(others):
-                entries["distance"][turn] = measure(trees[row], trees[other], progress=watch)
-                self._results.append(self._keys[row], entries[turn].tobytes())
-            self._set(row, others, entries["distance"])
+        def keep(pair: tuple[int, int], found: float) -> None:
+            row, other = pair
+            self._results.append(self._keys[row], self._keys[other][:8] + struct.pack("<d", found))
+            self.values[row, other] = found
+            if other < height:
+                self.values[other, row] = found
 
-        in_parallel(compute, tasks, lambda done, _: progress(known_after[done], total))
+        def report(done: int, _: int) -> None:
+            self._results.save_if_due()
+            progress(total - count + done, total)
+
+        tasks = (((row, other), (trees[row], trees[other])) for row, other in _tile_by_tile(missing))
+        spread(measure, tasks, count, keep, report)
 
     def _set(self, place: int, others: Ints, distances: Floats) -> None:
         if place < len(self.values):
             self.values[place, others] = distances
         are_rows = others < len(self.values)
         self.values[others[are_rows], place] = distances[are_rows]
+
+
+def _tile_by_tile(missing: Flags) -> Iterator[tuple[int, int]]:
+    """The places of the flags. A run of them involves few trees, so that a worker of a cluster needs few.
+
+    A tile is walked by diagonals. Pairs that run together then share no tree, and none waits for what a space makes
+    once for each.
+    """
+    for top, left in product(range(0, missing.shape[0], _TILE), range(0, missing.shape[1], _TILE)):
+        rows, columns = np.nonzero(missing[top : top + _TILE, left : left + _TILE])
+        order = np.argsort((columns - rows) % _TILE, kind="stable")
+        yield from zip((top + rows[order]).tolist(), (left + columns[order]).tolist(), strict=True)
+
+
+def _between(a: Tree, b: Tree, *, metric: str, held: bool | str, results: ResultCache, **options: Any) -> float:
+    if held:
+        return distance(a, b, metric=metric, held=held, **options)
+    return float(space(metric, results).distance(a, b, **options))

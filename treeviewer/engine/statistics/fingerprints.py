@@ -1,17 +1,13 @@
 """The hashes under which results are cached. They stand for a tree's shape, and hold nothing of its name."""
 
 import hashlib
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 from treeviewer.engine.anatomy.own_held import held_names
 from treeviewer.engine.spaces.metrics import metric_named, space
 from treeviewer.model.phylogram import BRANCH_LENGTH, LABEL
 from treeviewer.model.tree import Tree
+from treeviewer.runtime.versions import code_version
 
-_PACKAGE = Path(__file__).parents[2]
-_DISTRIBUTIONS = ("treeviewer", "numpy", "numba", "ripser")
 _CODE = (
     "model/*.py",
     "engine/spaces/**/*.py",
@@ -45,25 +41,10 @@ def identity(tree: Tree, metric: str) -> bytes:
 
 def cache_key(*inputs: bytes | str | bool) -> bytes:
     """Of a result's inputs and of the code that computes it, so that no other version's result is used."""
-    return hashlib.sha256(_code_version(*_CODE) + repr(inputs).encode()).digest()[:16]
+    return hashlib.sha256(code_version(*_CODE) + repr(inputs).encode()).digest()[:16]
 
 
 def metric_version(metric: str) -> bytes:
     """Of a metric's name, and of what code it has beside that which every key covers."""
     package = metric_named(metric).package
-    return metric.encode() + (_code_version(f"{package.replace('.', '/')}/**/*.py") if package else b"")
-
-
-@cache
-def _code_version(*patterns: str) -> bytes:
-    digest = hashlib.sha256(repr([_release(name) for name in _DISTRIBUTIONS]).encode())
-    for path in sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.digest()
-
-
-def _release(distribution: str) -> str:
-    try:
-        return version(distribution)
-    except PackageNotFoundError:
-        return ""
+    return metric.encode() + (code_version(f"{package.replace('.', '/')}/**/*.py") if package else b"")

@@ -1,9 +1,9 @@
 """The weighted trees whose centre is sought, and the space that they lie in."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from math import fsum
 from typing import Self
 
@@ -22,7 +22,7 @@ from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.frame import Frame
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
-from treeviewer.runtime.parallel import in_parallel
+from treeviewer.runtime.spreading import spread
 
 Paths = Sequence[Geodesic]
 """From one tree to each tree of a sample."""
@@ -95,14 +95,13 @@ class Sample:
         return replace(self, trees=[self.trees[own[0]] for own in equals], weights=weights)
 
     def path(self, a: Tree, b: Tree, progress: Progress = unwatched) -> Geodesic:
-        check_geodesic(self.metric, "centre but the medoid", [a, b])
-        return geodesic(a, b, metric=self.metric, thorough=self.thorough, ordered=self.ordered, progress=progress)
+        return self._between(a, b, progress=progress)
 
     def paths(self, tree: Tree, progress: Progress, known: Paths = ()) -> list[Geodesic]:
         """Those that are `known` start at this tree, and are not sought again."""
         found = {path.b: path for path in known}
         missing = [other for other in self.trees if other not in found]
-        found.update(zip(missing, in_parallel(lambda b, own: self.path(tree, b, own), missing, progress), strict=True))
+        spread(self._between, ((other, (tree, other)) for other in missing), len(missing), found.__setitem__, progress)
         return [found[other] for other in self.trees]
 
     def variance(self, paths: Paths) -> float:
@@ -111,6 +110,16 @@ class Sample:
     def centre(self, paths: Paths, converged: bool) -> Centre:
         partners = partners_along(paths) if self.matches_branches or self.matches_leaves else None
         return Centre(paths[0].a, lengths_of(paths), self.weights, partners, converged, all(own.exact for own in paths))
+
+    @property
+    def _between(self) -> Callable[..., Geodesic]:
+        """It holds none of the trees, since it goes to a cluster with every batch."""
+        return partial(_path, metric=self.metric, thorough=self.thorough, ordered=self.ordered)
+
+
+def _path(a: Tree, b: Tree, *, metric: str, thorough: bool, ordered: bool, progress: Progress) -> Geodesic:
+    check_geodesic(metric, "centre but the medoid", [a, b])
+    return geodesic(a, b, metric=metric, thorough=thorough, ordered=ordered, progress=progress)
 
 
 def lengths_of(paths: Paths) -> Floats:
