@@ -113,7 +113,7 @@ def measure_shown(cohort: "Cohort", colour: str | None) -> str | None:
     heading = cohort.heading(colour) if colour and not by_cluster else None
     prepare_shown(cohort)
     with progress_bar("Distances") as progress:
-        cohort.distances(progress)
+        cohort.measured(progress)
     return heading
 
 

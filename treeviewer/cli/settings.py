@@ -32,6 +32,7 @@ comparison_options = together(
     _option("--thorough", is_flag=True, help="Search longer for a shorter path."),
     _option("--held", is_flag=True, help="Match only branches of one name. Human airways are named for it."),
     _option("--held-column", metavar="NAME", help="The same, with the names in this attribute."),
+    _option("--in-full", is_flag=True, help="Over 500 trees, measure all pairs still: no landmarks, no samples."),
 )
 
 

@@ -33,6 +33,8 @@ WORKS = {
     "topographical features. International Conference on Machine Learning.",
     "Chow and Liu 1968": "Chow CK, Liu CN (1968). Approximating discrete probability distributions with dependence "
     "trees. IEEE Trans Inf Theory 14:462–467.",
+    "de Silva and Tenenbaum 2004": "de Silva V, Tenenbaum JB (2004). Sparse multidimensional scaling using landmark "
+    "points. Technical report, Stanford University.",
     "Feragen et al. ACCV 2010": "Feragen A, et al. (2010). Asian Conference on Computer Vision. See also Feragen A, "
     "Lo P, de Bruijne M, Nielsen M, Lauze F (2012). Towards a theory of statistical tree-shape analysis. "
     "arXiv:1207.5371.",

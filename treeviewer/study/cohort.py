@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Self, TypeVar
 
 from treeviewer.engine.embedding.choices import MOST_TREES
 from treeviewer.engine.spaces.metrics import DEFAULT
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.engine.spaces.suiting import check_suits
-from treeviewer.model.arrays import Floats
+from treeviewer.engine.statistics.landmarks import Distances, Estimates, is_large, landmarks_and_checks
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.edits.frames import mirror
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.phylogram import leaf_names
@@ -181,10 +182,37 @@ class Cohort(Members):
             "distances", lambda: self.settings.distances(self.compared(progress), progress), progress
         )
 
+    @property
+    def is_large(self) -> bool:
+        """Its statistics are approximate, since all pairs would take too long."""
+        return is_large(len(self), self.settings.metric) and not self.settings.in_full
+
+    @property
+    def landmark_count(self) -> int:
+        return len(self._whole.landmarks)
+
+    def landmarks(self, progress: Progress = unwatched) -> list[Tree]:
+        """Those of the whole, so that its parts share their distances. They lie as `compared` trees do."""
+        trees = self._whole.prepared(self.settings.for_distances.align, progress)
+        return [trees[place] for place in self._whole.landmarks]
+
+    def measured(self, progress: Progress = unwatched) -> Distances:
+        """`distances`, or if it is large, estimates of them."""
+
+        def estimated() -> Estimates:
+            return Estimates.of(self.compared(progress), self.landmarks(progress), self.settings.distances_to, progress)
+
+        return self.remembered("estimates", estimated, progress) if self.is_large else self.distances(progress)
+
+    @cached_property
+    def checked(self) -> Ints:
+        """The places of the few trees of a large cohort among which all pairs are measured."""
+        return landmarks_and_checks(self.trees)[1]
+
     def remembered(self, key: Hashable, compute: Callable[[], _Result], progress: Progress) -> _Result:
         """Compute once for these trees and settings. `key` holds whatever else the result depends on."""
         metric, held = self.settings.metric, self.settings.is_held and (self.settings.held_column or True)
-        return self._whole.memo((self._places, metric, held, key), compute, progress)
+        return self._whole.memo((self._places, metric, held, self.settings.in_full, key), compute, progress)
 
     @property
     def leaves_note(self) -> str:
@@ -224,6 +252,10 @@ class _Whole:
     def __init__(self, trees: tuple[Tree, ...], mirrored: tuple[bool, ...], settings: Settings) -> None:
         self.trees, self.mirrored, self._settings = trees, mirrored, settings
         self.memo, self._reached = Memo(), (0, 0)
+
+    @cached_property
+    def landmarks(self) -> Ints:
+        return landmarks_and_checks(self.trees)[0]
 
     def with_names(self) -> "_Whole":
         own = self._settings

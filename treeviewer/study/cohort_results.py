@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from treeviewer.engine.spaces.metrics import space
+from treeviewer.study.approximation import landmark_method, landmark_note
 from treeviewer.study.cohort import Cohort
 from treeviewer.study.settings import Settings
 from treeviewer.study.settings_method import cohort_method
@@ -77,11 +78,21 @@ class MetricResult(CohortResult):
     def unit(self) -> str:
         return self.settings.row.unit_on(self.cohort.entries[0].tree)
 
+    @property
+    def approximation(self) -> str:
+        """What was done to make a large cohort tractable; usually empty."""
+        return landmark_note(self.cohort)
+
+    @property
+    def approximate(self) -> bool:
+        return bool(self.approximation)
+
     @cached_property
     def headcount(self) -> str:
-        """With any leaves that were dropped."""
+        """With any leaves that were dropped, and any approximation."""
         tells = hasattr(space(self.settings.metric), "remark")
-        return f"{super().headcount} {self.settings.remark(self.cohort.compared()) if tells else ''}".rstrip()
+        remark = self.settings.remark(self.cohort.compared()) if tells else ""
+        return " ".join(filter(None, [self.approximation, super().headcount, remark]))
 
     @property
     def account(self) -> str:
@@ -96,7 +107,7 @@ class MetricResult(CohortResult):
 
     @property
     def distance_method(self) -> str:
-        return cohort_method(self.settings, self.cohort.trees)
+        return cohort_method(self.settings, self.cohort.trees) + landmark_method(self.cohort)
 
     def record(self) -> dict[str, Any]:
-        return super().record() | {"metric": self.settings.metric}
+        return super().record() | {"metric": self.settings.metric, "approximate": self.approximate}

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from treeviewer.engine.statistics.landmarks import Distances, Estimates, beyond
 from treeviewer.model.arrays import Floats
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.compiling import compile_kernels
@@ -19,11 +18,18 @@ _ROUNDING = 1e-9
 
 
 def cohort_distances(cohort: Cohort, progress: Progress) -> Floats:
+    """(n, n) Ready to be clustered. Those of a large cohort are estimates."""
+    found = measured_distances(cohort, progress)
+    return found.to(found) if isinstance(found, Estimates) else found
+
+
+def measured_distances(cohort: Cohort, progress: Progress) -> Distances:
     """Ready to be mapped. Aligning leaves copies a rounding error apart, which only the trees' size can tell."""
-    distances = cohort.distances(progress)
+    found = cohort.measured(progress)
     compile_kernels(progress, "engine.embedding")
-    size = rounding_scale(cohort.settings.row, cohort.compared(progress))
-    return distances if distances.max() > _ROUNDING * size else np.zeros_like(distances)
+    rounding = _ROUNDING * rounding_scale(cohort.settings.row, cohort.compared(progress))
+    greatest = (found.to_landmarks if isinstance(found, Estimates) else found).max()
+    return found if greatest > rounding else beyond(found, rounding)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

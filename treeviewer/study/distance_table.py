@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 
@@ -20,9 +21,19 @@ class DistanceTable(MetricResult):
     distances: Floats
     order: Ints
     """It puts like trees together."""
+    of: int = 0
+    """If these are a sample of a large cohort, its size."""
 
     @cached_property
     def sentence(self) -> str:
+        sample = (
+            f"These are {len(self.cohort):,} of the {self.of:,} trees, drawn by lot; all of them would take "
+            f"{comb(self.of, 2):,} distances. "
+        )
+        return sample * bool(self.of) + self._findings
+
+    @property
+    def _findings(self) -> str:
         names, unit, distances = self.cohort.names, self.unit, self.distances
         if not distances.any():
             return f"All {len(names):,} trees {self.alike}."
@@ -50,4 +61,6 @@ class DistanceTable(MetricResult):
 def distance_table(cohort: Cohort, progress: Progress = unwatched) -> DistanceTable:
     if len(cohort) < 2:
         raise TreeviewerError("Distances need at least two trees of one kind; open another.")
-    return DistanceTable(cohort, cohort_distances(cohort, progress), leaf_order(cohort, progress))
+    of = len(cohort) * cohort.is_large
+    cohort = cohort.part(cohort.checked.tolist()) if of else cohort
+    return DistanceTable(cohort, cohort_distances(cohort, progress), leaf_order(cohort, progress), of)

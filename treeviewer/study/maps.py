@@ -8,15 +8,17 @@ import numpy as np
 
 from treeviewer.engine.embedding.choices import METHODS, STRESSES, check_seed
 from treeviewer.engine.embedding.classical import laid_onto
-from treeviewer.engine.embedding.maps import Embedding, embed
+from treeviewer.engine.embedding.landmark_maps import ANCHORS, Survey
+from treeviewer.engine.embedding.maps import Embedding, LandmarkEmbedding, embed
 from treeviewer.engine.embedding.matrices import among
+from treeviewer.engine.statistics.landmarks import Estimates
 from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
 from treeviewer.study.cohort import Trees, as_cohort
-from treeviewer.study.distance_results import DistanceResult, Rows, cohort_distances
+from treeviewer.study.distance_results import DistanceResult, Rows, cohort_distances, measured_distances
 from treeviewer.study.entry import Entry
 from treeviewer.study.groups.column_tests import ColumnTest, column_test
 
@@ -24,11 +26,16 @@ TRACK_TIMES = np.linspace(0, 1, 41)
 _PLACED_TIMES = np.linspace(0, 1, 5)
 _MOST_LANDMARKS = 64
 _DECIMALS = 8
+_UNSETTLED = " The search stopped before it had settled."
 _VERDICTS = (
     (0.1, "The map keeps the distances well."),
     (0.2, "The map keeps the distances fairly well."),
     (np.inf, "The trees vary in more ways than a map can show, so read it as a sketch."),
 )
+
+
+def _verdict(fit: Embedding) -> str:
+    return next(verdict for most, verdict in _VERDICTS if fit.stress < most)
 
 
 @dataclass(frozen=True)
@@ -75,14 +82,17 @@ class CohortMap(DistanceResult):
             return f"All {len(self.cohort):,} trees {self.alike}, so they lie on one point."
         if len(self.cohort) == 2:
             return f"The two trees lie {measured(fit.distances[0, 1], self.unit)} apart."
+        if isinstance(fit, LandmarkEmbedding):
+            return (
+                f"{_verdict(fit)} Stress is about {fit.stress:.2f} (0 is perfect), as measured among "
+                f"{len(fit.judged):,} of the {len(self.cohort):,} trees." + _UNSETTLED * (not fit.converged)
+            )
         if fit.exact:
             return f"The map keeps every distance between the {len(self.cohort):,} trees."
         return (
-            f"{next(verdict for most, verdict in _VERDICTS if fit.stress < most)} "
+            f"{_verdict(fit)} "
             f"Stress is {fit.stress:.2f} (0 is perfect), and {fit.neighbours_kept:.0%} of each tree's "
-            f"{counted(fit.neighbour_count, 'nearest neighbour')} are kept."
-            + " The search stopped before it had settled."
-            * (not fit.converged)
+            f"{counted(fit.neighbour_count, 'nearest neighbour')} are kept." + _UNSETTLED * (not fit.converged)
         )
 
     @property
@@ -95,12 +105,20 @@ class CohortMap(DistanceResult):
             "agglomerative": f"{METHODS['agglomerative']} (our reading of Balvočiūtė and Bryant, 2014), merging "
             f"by {options.neighbours.replace('-', ' ')}, with the {options.expansion} expansion",
         }[options.method]
+        sampled = ""
+        if isinstance(self.embedding, LandmarkEmbedding):
+            sampled = (
+                f" Both figures are estimates, from all pairs of {len(self.embedding.judged):,} trees drawn by lot, "
+                "which were measured in full."
+            )
+            if options.method != "classical" and len(self.cohort) > ANCHORS:
+                how += f", for {ANCHORS:,} trees; each of the others was put at its least stress against those"
         return (
             f"{self.distance_method} The distances d were mapped into {counted(options.dimensions, 'dimension')} "
             f"by {how}. With e the distance on the map, the {options.stress} stress is "
             f"{STRESSES[options.stress].formula} over all pairs; the root of its ratio to the value at e = 0 is "
             f"reported. Neighbours kept is the share of each tree's {self.embedding.neighbour_count} nearest on the "
-            "map that are among its true nearest."
+            "map that are among its true nearest." + sampled
         )
 
     @property
@@ -123,6 +141,7 @@ class CohortMap(DistanceResult):
 
     def shepard_rows(self) -> Rows:
         names, (true, mapped) = self.cohort.names, self.embedding.shepard()
+        names = [names[place] for place in self.embedding.judged]
         pairs = zip(*np.triu_indices(len(names), 1), true.tolist(), mapped.tolist(), strict=True)
         return [["a", "b", "distance", "on map"], *([names[a], names[b], *both] for a, b, *both in pairs)]
 
@@ -150,9 +169,9 @@ class CohortMap(DistanceResult):
 
     def locate(self, trees: Sequence[Tree], progress: Progress = unwatched) -> Floats:
         """(m, dimensions) The places of trees that lie in the cohort's frame, as its means do."""
-        return self.embedding.place(
-            self.cohort.settings.distances_to(list(trees), self.cohort.compared(progress), progress)
-        )
+        cohort = self.cohort
+        others = cohort.landmarks(progress) if cohort.is_large else cohort.compared(progress)
+        return self.embedding.place(cohort.settings.distances_to(list(trees), others, progress))
 
     def track(self, a: Entry, b: Entry, progress: Progress = unwatched) -> Floats:
         """(len(TRACK_TIMES), dimensions) The morph's way from A's point to B's, smooth between five placed frames."""
@@ -162,17 +181,23 @@ class CohortMap(DistanceResult):
         ends = [tree for end in (a, b) if (tree := cohort.placed(end, progress))]
         if len(ends) < 2:
             raise TreeviewerError("A morph has a track on the map only if both of its trees are on the map.")
-        path, prepared = cohort.geodesic(a, b, progress), cohort.prepared(progress)
+        path = cohort.geodesic(a, b, progress)
+        frames = [ends[0], *(path.at(time) for time in _PLACED_TIMES[1:-1]), ends[1]]
+        stops = self.locate(frames, progress) if cohort.is_large else self._stops(frames, progress)
+        return CubicSpline(_PLACED_TIMES, stops, bc_type="natural")(TRACK_TIMES)
+
+    def _stops(self, frames: list[Tree], progress: Progress) -> Floats:
+        """As `locate`, but the frames between the ends are measured against a few trees only."""
+        cohort, ends = self.cohort, [frames[0], frames[-1]]
+        prepared = cohort.prepared(progress)
         spread = np.linspace(0, len(cohort) - 1, _MOST_LANDMARKS).round().astype(int)
         landmarks = np.unique([*spread, *(place for place, tree in enumerate(prepared) if tree in ends)])
-        frames = [ends[0], *(path.at(time) for time in _PLACED_TIMES[1:-1]), ends[1]]
         rows = cohort.settings.distances_to(frames, cohort.part(landmarks.tolist()).compared(progress), progress)
         whole = self.embedding
         stops = replace(whole, points=whole.points[landmarks], distances=among(whole.distances, landmarks)).place(rows)
         # The landmarks alone put a derived end a little off the point that all the trees give it.
         first, last = self.locate(ends, progress) - stops[[0, -1]]
-        stops += first + np.outer(_PLACED_TIMES, last - first)
-        return CubicSpline(_PLACED_TIMES, stops, bc_type="natural")(TRACK_TIMES)
+        return np.asarray(stops + (first + np.outer(_PLACED_TIMES, last - first)))
 
 
 def map_of(cohort: Trees, progress: Progress = unwatched, *, test: str | None = None, **choices: Any) -> CohortMap:
@@ -182,7 +207,10 @@ def map_of(cohort: Trees, progress: Progress = unwatched, *, test: str | None = 
     check_seed(options.seed)
 
     def compute() -> Embedding:
-        embedding = embed(cohort_distances(cohort, progress), **asdict(options), progress=progress)
+        found: Floats | Estimates | Survey = measured_distances(cohort, progress)
+        if isinstance(found, Estimates):
+            found = Survey(found, cohort.checked, cohort_distances(cohort.part(cohort.checked.tolist()), progress))
+        embedding = embed(found, **asdict(options), progress=progress)
         _ = embedding.stress, embedding.neighbours_kept  # now, so that the window need not
         return embedding
 

@@ -12,9 +12,11 @@ from treeviewer.engine.spaces.inlet import total_length
 from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.statistics import centres
 from treeviewer.engine.statistics.centre_kinds import CENTRES
+from treeviewer.engine.statistics.centres import large
 from treeviewer.engine.statistics.centres.centre import Centre, Watch
-from treeviewer.engine.statistics.centres.description import branch_statistics
+from treeviewer.engine.statistics.centres.description import branch_statistics, described
 from treeviewer.engine.statistics.centres.sample import Sample, stage
+from treeviewer.engine.statistics.landmarks import by_lot, sample_size
 from treeviewer.formats.tables.writing import column_rows
 from treeviewer.model.arrays import Column
 from treeviewer.model.errors import TreeviewerError
@@ -22,9 +24,11 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.radii import has_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, headed, listed, measured
+from treeviewer.study.approximation import sampled_method
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.distance_results import DistanceResult, Rows
 from treeviewer.study.settings import Settings, rounding_scale
+from treeviewer.study.settings_method import cohort_method
 
 _MEAN_METHOD = (
     "The Fréchet mean (Feragen et al. 2011) was sought by matching every tree to it and averaging, in turn, with each "
@@ -65,6 +69,8 @@ def centre_of(
 
     def compute() -> tuple[Centre, list[float]]:
         settings.wait_for_kernels(progress)
+        if maker.is_large and kind != "mean":
+            return _of_a_sample(maker, kind, progress), []
         options: dict[str, Any] = {"metric": settings.metric, "thorough": settings.thorough, "progress": progress}
         if kind not in _UNWEIGHTED:
             options["weights"] = cohort.weights
@@ -73,13 +79,22 @@ def centre_of(
             options |= {"centre": mean} if kind == "typical" else {"start": mean.tree, "watch": see}
             options["progress"] = stage(progress, 1, 2)
         elif kind == "mean":
-            options["watch"] = see
+            options |= {"watch": see, "in_full": settings.in_full}
         centre = getattr(centres, CENTRES[kind].call)(trees, ordered=settings.ordered, **options)
         return centre, [cost_of(state, kind) for state in history]
 
     # A centre that belongs to one metric borrows nothing from the chosen one.
     told = maker if CENTRES[kind].metric else cohort
     return CohortCentre(told, kind, *maker.remembered(("centre", kind, cohort.weights.tobytes()), compute, progress))
+
+
+def _of_a_sample(cohort: Cohort, kind: str, progress: Progress) -> Centre:
+    few, settings = cohort.part(by_lot(cohort.trees)[: sample_size()].tolist()), cohort.settings
+    found = centre_of(few, kind, stage(progress, 0, 2)).centre
+    weights = None if kind in _UNWEIGHTED else cohort.weights
+    everyone = Sample.of(cohort.prepared(progress), weights, settings.metric, settings.thorough, settings.ordered)
+    centre = large.measured(found, everyone, stage(progress, 1, 2))
+    return centre if kind == "medoid" else described(centre, everyone, CENTRES[kind].title)
 
 
 def maker_of(cohort: Cohort, kind: str) -> Cohort:
@@ -126,6 +141,14 @@ class GeodesicResult(DistanceResult):
         return self.cohort.with_geodesic.settings
 
     @property
+    def approximation(self) -> str:
+        return f"Approximate: the mean is sought among {sample_size():,} of the trees." * self.cohort.is_large
+
+    @property
+    def distance_method(self) -> str:
+        return cohort_method(self.settings, self.cohort.trees)
+
+    @property
     def account(self) -> str:
         return f"{self.cohort.settings.stand_in_note('all of this is', self.settings)} {super().account}".lstrip()
 
@@ -142,6 +165,12 @@ class CohortCentre(GeodesicResult):
     @property
     def settings(self) -> Settings:
         return maker_of(self.cohort, self.kind).settings
+
+    @property
+    def approximation(self) -> str:
+        then = ", and then averaged over all" * (self.kind == "mean")
+        count = self.centre.sought_among
+        return f"Approximate: it was sought among {count:,} trees drawn by lot{then}." * bool(count)
 
     @cached_property
     def tree(self) -> Tree:
@@ -192,6 +221,7 @@ class CohortCentre(GeodesicResult):
             getattr(space(self.settings.metric), "mean_method", _MEAN_METHOD): self.kind in ("mean", *_FROM_THE_MEAN),
             f"The centre ({kind.title}) is {kind.meaning}{_SOURCES.get(self.kind, '')}.": self.kind != "mean",
             "It was sought from the mean by reweighting the trees.": self.kind in ("median", "circumcentre"),
+            sampled_method(self.centre, averaged=self.kind == "mean"): self.approximate,
             "It depends on the order of the trees.": self.kind in ("birkhoff", "midpoints"),
             "Every tree counted alike, whoever it is from.": self.kind in _UNWEIGHTED,
             "A branch's prevalence is the share of subjects with a branch matched to it, and its variability the root "

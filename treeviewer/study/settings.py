@@ -55,6 +55,8 @@ class Settings:
     """Distances and morphs keep to the trees' names. Means do not."""
     held_column: str = ""
     """Where those names are, if they are not to be found."""
+    in_full: bool = False
+    """However large the cohort, all pairs are measured and centres are sought among all the trees."""
 
     @property
     def row(self) -> Metric:
@@ -103,7 +105,7 @@ class Settings:
     @property
     def for_preparing(self) -> Self:
         """The same for all that prepare trees alike."""
-        return replace(self, metric=DEFAULT.name, held=self.needs_names, held_column="")
+        return replace(self, metric=DEFAULT.name, held=self.needs_names, held_column="", in_full=False)
 
     def stand_in_note(self, made: str, maker: "Settings") -> str:
         """Empty unless this was made otherwise than the distances are."""

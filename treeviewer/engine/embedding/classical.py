@@ -24,9 +24,13 @@ def principal_coordinates(distances: Floats, dimensions: int) -> Floats:
     leading = leading[values[leading] > 1e-12 * values.max()]
     points = np.zeros((len(gram), dimensions))
     points[:, : len(leading)] = vectors[:, leading] * np.sqrt(values[leading])
-    # The first tree stays when others are added; signs taken from the whole cloud flip three times as often.
+    return first_on_the_low_side(points)
+
+
+def first_on_the_low_side(points: Floats) -> Floats:
+    """The first tree stays when others are added; signs taken from the whole cloud flip three times as often."""
     sizes = np.abs(points)
-    off_centre = points[(sizes > 1e-6 * sizes.max(axis=0)).argmax(axis=0), np.arange(dimensions)]
+    off_centre = points[(sizes > 1e-6 * sizes.max(axis=0)).argmax(axis=0), np.arange(points.shape[1])]
     return np.where(off_centre > 0, -points, points)
 
 

@@ -1,9 +1,9 @@
 """A point for each tree, so that distances on the map are close to those between the trees."""
 
 from copy import copy
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,9 +21,21 @@ from treeviewer.engine.embedding.choices import (
     check_whole_number,
 )
 from treeviewer.engine.embedding.classical import laid_onto, principal_coordinates
-from treeviewer.engine.embedding.matrices import ROUNDING, Distances, alike, among, checked, firsts, matrix_of
-from treeviewer.engine.embedding.placing import leading_axes, placed
+from treeviewer.engine.embedding.landmark_maps import Survey, anchored_points, principal_points, surveyed
+from treeviewer.engine.embedding.matrices import (
+    ROUNDING,
+    Distances,
+    alike,
+    among,
+    checked,
+    firsts,
+    listed_once,
+    matrix_of,
+    trees_in,
+)
+from treeviewer.engine.embedding.placing import leading_axes, placed, placed_by_landmarks
 from treeviewer.engine.embedding.weights import pair_weights
+from treeviewer.engine.statistics.landmarks import Estimates
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
@@ -44,6 +56,11 @@ class Embedding:
     def __repr__(self) -> str:
         return f"<Embedding of {len(self.points):,} trees, {self.stress_kind} stress {self.stress:.3g}>"
 
+    @property
+    def judged(self) -> Ints:
+        """The trees that `distances` are among, and so those that the map is judged by: all."""
+        return np.arange(len(self.points))
+
     @cached_property
     def stress(self) -> float:
         """The root of the stress over that of a map with all points in one place: 0 is perfect, and 1 useless."""
@@ -63,23 +80,23 @@ class Embedding:
     @property
     def neighbour_count(self) -> int:
         """How many of each tree's nearest neighbours `neighbours_kept` looks at."""
-        return min(_NEIGHBOURS, len(self.points) // 3 or len(self.points) - 1)
+        return min(_NEIGHBOURS, len(self.distances) // 3 or len(self.distances) - 1)
 
     @cached_property
     def neighbours_kept(self) -> float:
         """The share of each tree's nearest neighbours on the map that are among its true nearest, or tie with them."""
         if not (count := self.neighbour_count):
             return 1.0
-        kept, slack = 0, ROUNDING * self.distances.max()
+        kept, slack, points = 0, ROUNDING * self.distances.max(), self.points[self.judged]
         for own, row in enumerate(self.distances):
-            mapped = cdist(self.points[own, None], self.points)[0]
+            mapped = cdist(points[own, None], points)[0]
             mapped[own] = np.inf
             kept += np.sum(row[np.argpartition(mapped, count - 1)[:count]] <= np.partition(row, count)[count] + slack)
-        return float(kept / (count * len(self.points)))
+        return float(kept / (count * len(points)))
 
     def shepard(self) -> tuple[Floats, Floats]:
         """Each pair's true distance and its distance on the map, in the order of `numpy.triu_indices(n, 1)`."""
-        return _pairs(self.distances), pdist(self.points)
+        return _pairs(self.distances), pdist(self.points[self.judged])
 
     def moved(self, points: Floats) -> Self:
         """After a rigid motion, which changes none of the figures that are already known."""
@@ -89,19 +106,55 @@ class Embedding:
 
     def place(self, distances: ArrayLike) -> Floats:
         """Further points, from their (m, n) or (n,) distances to the map's trees. A tree lands on its own point."""
-        rows, count = np.asarray(distances, float), len(self.points)
+        rows, count = np.asarray(distances, float), self._measured_from
         if rows.ndim not in (1, 2) or rows.shape[-1] != count or not (np.isfinite(rows) & (rows >= 0)).all():
             raise TreeviewerError(f"A further point needs {count:,} distances, each finite and not negative.")
-        points = placed(np.atleast_2d(rows), self.distances, self._axes, self.points)
+        points = self._placed(np.atleast_2d(rows))
         return points if rows.ndim == 2 else points[0]
+
+    @property
+    def _measured_from(self) -> int:
+        return len(self.points)
+
+    def _placed(self, rows: Floats) -> Floats:
+        return placed(rows, self.distances, self._axes, self.points)
 
     @cached_property
     def _axes(self) -> Floats:
         return leading_axes(self.distances)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class LandmarkEmbedding(Embedding):
+    """An approximate map. Its stress and neighbours are those of a few trees, among which `distances` were measured.
+
+    Further points are placed by their distances to the landmarks.
+    """
+
+    estimates: Estimates
+    checked: Ints
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, approximate: from {self._measured_from:,} landmarks>"
+
+    @property
+    def judged(self) -> Ints:
+        return self.checked
+
+    @property
+    def exact(self) -> bool:
+        return False
+
+    @property
+    def _measured_from(self) -> int:
+        return len(self.estimates.among_landmarks)
+
+    def _placed(self, rows: Floats) -> Floats:
+        return placed_by_landmarks(replace(self.estimates, to_landmarks=rows), self.estimates, self.points)
+
+
 def embed(
-    distances: Distances,
+    distances: Distances | Survey,
     *,
     method: str = "stress",
     stress: str = "raw",
@@ -120,6 +173,8 @@ def embed(
         by "distance" or "variance".
     weights: (n, n) for the weighted stress, in place of 1 / distance.
 
+    Over 500 trees, not all pairs are measured, and the result is a `LandmarkEmbedding`, which is approximate.
+
     Every map is turned to lie like the classical one, in which the first tree is low and to the left.
     """
     check_choice(method, METHODS, "method")
@@ -127,6 +182,17 @@ def embed(
     check_choice(expansion, EXPANSIONS, "expansion")
     check_choice(neighbours, NEIGHBOUR_RULES, "neighbour rule")
     check_whole_number(dimensions, MOST_DIMENSIONS, "dimensions")
+    if not isinstance(distances, Survey) and (trees := trees_in(distances := listed_once(distances))):
+        distances = surveyed(trees, progress) or trees if weights is None else trees
+    if isinstance(distances, Survey):
+        estimates, checked_places, true = distances
+        if method == "classical":
+            points, converged = principal_points(estimates, dimensions), True
+        else:
+            how: dict[str, Any] = {"method": method, "stress": stress, "expansion": expansion, "neighbours": neighbours}
+            mapped = partial(embed, **how, dimensions=dimensions, seed=seed, progress=progress)
+            points, converged = anchored_points(estimates, mapped, STRESSES[stress], progress)
+        return LandmarkEmbedding(points, true, stress, None, converged, estimates, checked_places)
     matrix = matrix_of(distances, progress)
     given = None if weights is None else _checked_weights(weights, matrix, method, stress)
     spots = alike(matrix)

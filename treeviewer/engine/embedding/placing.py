@@ -3,6 +3,7 @@
 import numpy as np
 
 from treeviewer.engine.embedding.classical import principal_coordinates
+from treeviewer.engine.statistics.landmarks import Estimates
 from treeviewer.model.arrays import Floats
 
 _MOST_AXES = 64
@@ -31,5 +32,16 @@ def placed(rows: Floats, distances: Floats, axes: Floats, points: Floats) -> Flo
     slopes = -0.5 * (axes / (values**2 + noise**2)) @ (axes.T @ (points - centre))
     origin = centre - squares.mean(axis=0) @ slopes
     missed = points - (origin + squares @ slopes)
+    return origin + rows**2 @ slopes + _by_nearness(rows, missed)
+
+
+def placed_by_landmarks(new: Estimates, trees: Estimates, points: Floats) -> Floats:
+    """The same, where the principal coordinates and the nearness are estimates."""
+    known, own = (np.column_stack([np.ones(len(each)), each.points]) for each in (trees, new))
+    slopes, rows = np.linalg.lstsq(known, points)[0], new.to(trees)
+    return own @ slopes + _by_nearness(rows / (rows.max() or 1), points - known @ slopes)
+
+
+def _by_nearness(rows: Floats, missed: Floats) -> Floats:
     nearness = np.maximum(rows, 1e-30) ** -4
-    return origin + rows**2 @ slopes + nearness @ missed / nearness.sum(axis=1, keepdims=True)
+    return nearness @ missed / nearness.sum(axis=1, keepdims=True)

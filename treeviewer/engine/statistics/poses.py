@@ -1,6 +1,7 @@
 """Searching for the pose in which a tree lies nearest to a few others."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class _Outlines:
     """What alignment looks at: the heaviest part of a tree at two sizes, and its principal axes as a rotation."""
 
     def __init__(self, tree: Tree, freedom: int) -> None:
+        tree = copy(tree)  # what the search makes of it would live as long as the tree, for thousands at once
         self.coarse, self.fine = outline(tree, _COARSE_BRANCHES), outline(tree, _FINE_BRANCHES)
         self.axes = np.linalg.eigh(moments(tree)[1][:freedom, :freedom])[1]
         self.axes[:, 0] *= np.sign(np.linalg.det(self.axes))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 
@@ -55,12 +56,14 @@ def with_test(plot: Plot, test: ColumnTest | None) -> Plot:
 
 def shepard_plot(result: CohortMap) -> Plot:
     """Of many pairs, a seeded sample. A pair's id is its two keys."""
-    count, keys, names = len(result.cohort), result.keys, result.cohort.names
+    judged, keys, names = result.embedding.judged, result.keys, result.cohort.names
+    count = len(judged)
     total = count * (count - 1) // 2
     chosen = np.random.default_rng(0).choice(total, min(total, _MOST_PAIRS), replace=False)
     first = ((1 + np.sqrt(1 + 8 * chosen)) / 2).astype(int)
     second = chosen - first * (first - 1) // 2
     true = result.embedding.distances[first, second]
+    first, second = judged[first], judged[second]
     mapped = np.linalg.norm(result.points[first] - result.points[second], axis=1)
     pairs, most = list(zip(second, first, strict=True)), max(true.max(initial=0), mapped.max(initial=0))
     points = Points(
@@ -72,7 +75,7 @@ def shepard_plot(result: CohortMap) -> Plot:
     )
     return _plot(
         result,
-        "Shepard plot" + f" of {_MOST_PAIRS:,} of the {total:,} pairs" * (total > _MOST_PAIRS),
+        "Shepard plot" + f" of {len(pairs):,} of the {comb(len(keys), 2):,} pairs" * (len(pairs) < comb(len(keys), 2)),
         [points, Line([0, most], [0, most], "muted", dashed=True)],
         Axis(headed("Distance between trees", result.unit)),
         Axis(headed("Distance on the map", result.unit)),

@@ -11,7 +11,7 @@ from treeviewer.study.cohort import Cohort
 from treeviewer.study.groups.calls import PERMUTATIONS, is_quantity
 from treeviewer.study.groups.effects import ALPHA, p_text
 from treeviewer.study.groups.findings import location_of
-from treeviewer.study.groups.method import LOCATION, shuffling
+from treeviewer.study.groups.method import LOCATION, ON_ESTIMATES, shuffling
 from treeviewer.study.groups.outcomes import Outcome, location_outcome
 from treeviewer.study.groups.question import Question, about_groups, about_number
 from treeviewer.study.groups.sentences import subject
@@ -49,7 +49,7 @@ def column_test(cohort: Cohort, column: str, progress: Progress = unwatched) -> 
     sentence = _sentence(question, found)
     if len(question.cohort) < len(cohort):
         sentence += f" In the test, {question.headcount}"
-    method = " ".join([*shuffling(question, PERMUTATIONS, _SEED), LOCATION])
+    method = " ".join([*shuffling(question, PERMUTATIONS, _SEED), LOCATION, *[ON_ESTIMATES] * question.cohort.is_large])
     return ColumnTest(column, sentence, location_outcome(question, found), method, question.headcount)
 
 

@@ -50,7 +50,7 @@ class Comparison(MetricResult):
 
     @property
     def headcount(self) -> str:
-        return self.question.headcount
+        return f"{self.approximation} {self.question.headcount}".lstrip()
 
     @property
     def method(self) -> str:

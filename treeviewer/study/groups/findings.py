@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations, count
 from typing import Any
 
@@ -23,8 +22,14 @@ from treeviewer.engine.statistics.inference.classification import Classification
 from treeviewer.engine.statistics.inference.distances import Location, Spread, location, spread
 from treeviewer.engine.statistics.inference.families import corrected, strengths
 from treeviewer.engine.statistics.inference.features import feature_tests
-from treeviewer.engine.statistics.inference.resizing import resized_distances
+from treeviewer.engine.statistics.inference.resizing import (
+    resized,
+    resized_distances,
+    resized_estimates,
+    resizes_freely,
+)
 from treeviewer.engine.statistics.inference.shares import holm
+from treeviewer.engine.statistics.landmarks import Distances, Estimates, among, beyond
 from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
@@ -87,7 +92,7 @@ def answer(
         announce(name)
         return progress
 
-    trees, distances = cohort.compared(begin("Preparing the trees")), cohort.distances(begin("Distances"))
+    trees, distances = cohort.compared(begin("Preparing the trees")), cohort.measured(begin("Distances"))
     mean = mean_of(whole, begin("Finding the mean")) if settings.row.matches_curves else None
     sizes, reaches = _sizes(trees), np.array([len(tree) for tree in trees])
     measures = (
@@ -95,7 +100,7 @@ def answer(
     )
     how: dict[str, Any] = {"permutations": permutations, "seed": seed}
 
-    def findings(distances: Floats, measures: Floats | None, progress: Progress, *, resized: bool) -> Findings:
+    def findings(distances: Distances, measures: Floats | None, progress: Progress, *, resized: bool) -> Findings:
         distances = _without_rounding(distances, cohort, progress)
         classified = question.groups and np.bincount(design.codes).min() >= LEAST_TO_CLASSIFY
         fewer = min(permutations, MOST_CLASSIFIER_PERMUTATIONS)
@@ -121,8 +126,8 @@ def answer(
         if measures is not None:
             measures[:, LENGTH:] -= np.log(sizes)[:, None, None]
         # A covariate would not do, since larger trees also lie farther apart.
-        resized = _at_one_size(cohort, whole, begin("Distances at one size"))
-        at_one_size = findings(resized, measures, begin("Testing at one size"), resized=True)
+        scaled = _at_one_size(cohort, whole, begin("Distances at one size"))
+        at_one_size = findings(scaled, measures, begin("Testing at one size"), resized=True)
         family |= {(name, True): own for name, own in at_one_size.strengths.items()}
         family["size", False] = strengths(design, size.sums[:, 0])
     return Answer(
@@ -140,19 +145,28 @@ def location_of(question: Question, permutations: int, seed: int, progress: Prog
     cohort = question.cohort
 
     def compute() -> Location:
-        distances = _without_rounding(cohort.distances(progress), cohort, progress)
+        distances = _without_rounding(cohort.measured(progress), cohort, progress)
         return location(distances, question.design, permutations=permutations, seed=seed, progress=progress)
 
     return cohort.remembered(("location", question.key, permutations, seed), compute, progress)
 
 
-def _at_one_size(cohort: Cohort, whole: Cohort, progress: Progress) -> Floats:
+def _at_one_size(cohort: Cohort, whole: Cohort, progress: Progress) -> Distances:
     """That of the whole's first tree, so that distances which are measured anew serve any choice of trees."""
     trees, settings, size = cohort.compared(progress), cohort.settings, _sizes(whole.compared(progress)[:1])[0]
 
-    def compute() -> Floats:
-        measure = partial(settings.distances, progress=progress)
-        return resized_distances(trees, cohort.distances(progress), size / _sizes(trees), settings.metric, measure)
+    def compute() -> Distances:
+        landmarks = cohort.landmarks(progress) if cohort.is_large else []
+        factors = size / _sizes([*trees, *landmarks])
+        if resizes_freely(settings.metric):
+            known = cohort.measured(progress)
+            if isinstance(known, Estimates):
+                return resized_estimates(trees, landmarks, known, factors, settings.metric)
+            return resized_distances(trees, known, factors, settings.metric)
+        scaled = resized([*trees, *landmarks], factors)
+        if landmarks:
+            return Estimates.of(scaled[: len(trees)], scaled[len(trees) :], settings.distances_to, progress)
+        return settings.distances(scaled, progress)
 
     return cohort.remembered(("distances at size", size), compute, progress)
 
@@ -161,14 +175,14 @@ def _sizes(trees: Sequence[Tree]) -> Floats:
     return np.array([rms_radius(tree) or 1 for tree in trees])
 
 
-def _without_rounding(distances: Floats, cohort: Cohort, progress: Progress) -> Floats:
+def _without_rounding(distances: Distances, cohort: Cohort, progress: Progress) -> Distances:
     trees = cohort.compared(progress)
     scale = _sizes(trees).max() if cohort.sees_size else rounding_scale(cohort.settings.row, trees)
-    return np.where(distances > _ROUNDING * scale, distances, 0)
+    return beyond(distances, _ROUNDING * scale)
 
 
 def _pairs(
-    question: Question, distances: Floats, permutations: int, seed: int, progress: Progress
+    question: Question, distances: Distances, permutations: int, seed: int, progress: Progress
 ) -> dict[tuple[str, str], tuple[Location, float]]:
     tests = {}
     pairs = list(combinations(question.groups, 2)) if 2 < len(question.groups) <= MOST_GROUPS_IN_PAIRS else []
@@ -179,9 +193,8 @@ def _pairs(
         except TreeviewerError:
             continue  # these two alone cannot be compared
         places = _places(own.cohort, question.cohort)
-        among = distances[np.ix_(places, places)]
         watch = stage(progress, done, len(pairs))
-        tests[pair] = location(among, design, permutations=permutations, seed=seed, progress=watch)
+        tests[pair] = location(among(distances, places), design, permutations=permutations, seed=seed, progress=watch)
     corrected = holm(np.array([test.p for test in tests.values()])).tolist()
     return {pair: (test, p) for (pair, test), p in zip(tests.items(), corrected, strict=True)}
 

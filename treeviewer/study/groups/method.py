@@ -5,6 +5,7 @@ from treeviewer.engine.statistics.inference.branches import LEAST_IN_SUBTREE
 from treeviewer.engine.statistics.inference.classification import FOLDS
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
 from treeviewer.model.wording import listed
+from treeviewer.study.approximation import landmark_method, sampled_method
 from treeviewer.study.groups.findings import MOST_CLASSIFIER_PERMUTATIONS, Answer
 from treeviewer.study.groups.question import Question
 from treeviewer.study.settings_method import cohort_method
@@ -12,6 +13,10 @@ from treeviewer.study.settings_method import cohort_method
 LOCATION = (
     "Location was tested by PERMANOVA (Anderson 2001), with a pseudo-F whose denominator allows for unequal spread "
     "(compare Anderson et al. 2017); R² is the share of the remaining variance explained."
+)
+ON_ESTIMATES = (
+    "The estimated distances do not depend on the column tested, so permuting it is as valid a test as on all pairs, "
+    "though a less powerful one, and R² tends to be too low."
 )
 
 
@@ -33,12 +38,14 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
     covariates = [f"{name}{' (as classes)' * (own.dtype.kind == 'U')}" for name, own in question.covariates.items()]
     folds = min(FOLDS, int(design.persons.max()) + 1)
     steps = {
-        cohort_method(question.cohort.settings.for_distances, question.cohort.trees): True,
+        cohort_method(question.cohort.settings.for_distances, question.cohort.trees)
+        + landmark_method(question.cohort): True,
         " ".join(shuffling(question, permutations, seed)): True,
         f"All tests were adjusted for {listed(covariates)} by linear models, and permutations were "
         f"drawn in proportion to their likelihood under a linear model of {question.column} on those covariates (a "
         "conditional permutation test; Berrett et al. 2020).": question.adjusted_for,
         LOCATION: True,
+        ON_ESTIMATES: question.cohort.is_large,
         "Spread was tested by the F of each person's distance from the fitted centre (PERMDISP; Anderson 2006), "
         "corrected for leverage and refitted in each permutation.": True,
         "Each two groups were also compared in location, with the correction of Holm (1979).": answer.pairs,
@@ -54,6 +61,7 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
         "tests was held at 5% by the step-down of Westfall and Young (1993). Each measure was tested over the whole "
         "tree by the lesser p of its mean over the branches and of the sum of their statistics, calibrated by the same "
         "permutations.": branches,
+        sampled_method(answer.mean): answer.mean and answer.mean.sought_among,
         f"The number of branches went with {question.column} (F test, p ≤ {CLEAR}), so calibre was tested one-sidedly: "
         "greater calibre along with fewer branches was not counted.": branches and branches.shallowness,
         "The tests were repeated with every tree scaled to one root mean square radius, "

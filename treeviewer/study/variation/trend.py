@@ -12,6 +12,7 @@ from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import listed
+from treeviewer.study.approximation import landmark_method
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.groups.calls import PERMUTATIONS
 from treeviewer.study.groups.effects import p_text
@@ -53,7 +54,7 @@ class Trend(TangentResult):
             f"space from the model's tree{' at the part of its value that the adjustment leaves' * bool(others)}. "
             "A tree's score is its position along the regression fitted without that person. The p-value is of a "
             f"PERMANOVA (Anderson 2001) on the distances between the trees, with {PERMUTATIONS:,} permutations (seed "
-            f"0) {'within' if question.paired else 'between'} persons."
+            f"0) {'within' if question.paired else 'between'} persons.{landmark_method(self.cohort)}"
         )
 
     @property
@@ -123,7 +124,7 @@ def trend_of(cohort: Trees, column: str, adjust: Sequence[str] = (), progress: P
             ordered=settings.ordered,
             progress=progress,
         )
-        distances = cohort.distances(progress)
+        distances = cohort.measured(progress)
         return fit, location(distances, question.design, permutations=PERMUTATIONS, progress=progress).p
 
     key = ("trend", question.column, values.tobytes(), others.tobytes(), tuple(cohort.persons))

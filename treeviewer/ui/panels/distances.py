@@ -32,7 +32,7 @@ class DistancesPanel(AnalysisPanel[_HeatMap]):
         from treeviewer.study.distance_table import distance_table
 
         table = distance_table(cohort, job.progress)
-        yield _HeatMap(of_distances(table), [cohort.entries[place].key for place in table.order])
+        yield _HeatMap(of_distances(table), [table.cohort.entries[place].key for place in table.order])
 
     def present(self, result: _HeatMap) -> Report:
         self.plot.show_plot(result.made.plots[0])

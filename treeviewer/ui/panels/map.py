@@ -91,7 +91,7 @@ class MapPanel(AnalysisPanel[Findings]):
         from treeviewer.study.clusters import clusters_of, outliers_of
         from treeviewer.study.maps import map_of
 
-        cohort.distances(job.progress)
+        cohort.measured(job.progress)
         job.title, job.total = "Mapping" if options["map"] else "Clustering", 0
         found = map_of(cohort, job.progress, **options["map"]) if options["map"] else None
         yield Findings(

@@ -105,7 +105,7 @@ class NetworkPage(VariantsPage["SplitNetwork"]):
         if options[_SOURCE] == "map":
             job.title = "Distances"
             prepare_shown(cohort, job)
-            cohort.distances(job.progress)
+            cohort.measured(job.progress)
             job.title = self.doing
         yield from self._joined(cohort, options, job)
 

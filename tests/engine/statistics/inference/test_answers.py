@@ -1,6 +1,5 @@
 """Each statistic beside an independent answer."""
 
-from functools import partial
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -122,8 +121,7 @@ def test_resized_distances_are_those_of_resized_trees(rng, metric):
     trees = treeviewer.prepare([curved(tree, rng) for _ in range(2) for tree in regrouped_pair(rng, 6)], align=False)
     factors = np.array([0.5, 1, 1.3, 2])
     resized = [moved(tree, np.diag([factor] * 3 + [1])) for tree, factor in zip(trees, factors, strict=True)]
-    measure = partial(treeviewer.distances, metric=metric)
-    found = resized_distances(trees, measure(trees), factors, metric, measure)
+    found = resized_distances(trees, treeviewer.distances(trees, metric=metric), factors, metric)
     assert found == pytest.approx(treeviewer.distances(resized, metric=metric), abs=1e-5)
 
 

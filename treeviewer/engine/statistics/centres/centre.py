@@ -24,9 +24,12 @@ class Centre:
     converged: bool
     exact: bool
     """Every distance is proven shortest, and none a mere upper bound."""
+    sought_among: int = 0
+    """If it is approximate, the number of trees in the sample that it was sought in. The distances are to all."""
 
     def __repr__(self) -> str:
-        return f"<Centre {self.tree.name!r}: {len(self.tree)} branches, variance {self.variance:.6g}>"
+        sampled = ", approximate" * bool(self.sought_among)
+        return f"<Centre {self.tree.name!r}: {len(self.tree)} branches, variance {self.variance:.6g}{sampled}>"
 
     @property
     def variance(self) -> float:

@@ -71,6 +71,8 @@ def descend(pool: Pool, start: Tree | None, progress: Progress) -> Generator[Pat
         return known[1]
     for tree in [start] if start else search.central_trees():
         yield search.move_to(tree)
+        if start:
+            yield search.polished()
         yield from search.grow(plan.first_prices[-2:] if start else plan.first_prices)
         drafts.append(search.averaged())
     drafts.sort(key=_gain, reverse=True)
@@ -133,6 +135,11 @@ class _Search:
             self._gain = _gain(draft)
         else:
             self._done += 1
+
+    def polished(self) -> Paths:
+        """A round of averaging that loses no branch that pays, for a start that is nearly the mean."""
+        draft = improved(self._pool, self._paths, self.plan, self.plan.prices[-1], False)
+        return self.move_to(self._pool.tree(draft), draft)
 
     def averaged(self, widest: int = 0) -> Draft:
         return improved(self._pool, self._paths, self.plan, self._price, False, widest)

@@ -9,9 +9,11 @@ from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.statistics.centres.centre import Centre, Watch
 from treeviewer.engine.statistics.centres.descent import descend
 from treeviewer.engine.statistics.centres.description import described
+from treeviewer.engine.statistics.centres.large import drawn, refined
 from treeviewer.engine.statistics.centres.pool import Pool
-from treeviewer.engine.statistics.centres.sample import Paths, Sample
+from treeviewer.engine.statistics.centres.sample import Paths, Sample, stage
 from treeviewer.engine.statistics.centres.sturm import cycles
+from treeviewer.engine.statistics.landmarks import is_large
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 
@@ -28,6 +30,7 @@ def mean(
     ordered: bool = False,
     start: Tree | None = None,
     seed: int = 0,
+    in_full: bool = False,
     progress: Progress = unwatched,
     watch: Watch | None = None,
 ) -> Centre:
@@ -35,9 +38,16 @@ def mean(
 
     For three trees or more it does not depend on their order, and in QED it is a local minimum. `start` is a tree to
     search from, such as the mean of nearly the same trees. `seed` matters only where a space matches no branches.
+
+    Over 500 trees, unless `in_full`, it is sought in a sample and then averaged over all; see `Centre.sought_among`.
     """
     sample = Sample.of(trees, weights, metric, thorough, ordered)
     distinct = sample.distinct()
+    if is_large(len(distinct.trees), sample.metric) and not in_full:
+        few, first = drawn(distinct).distinct(), stage(progress, 0, 2)
+        found = best_of(states_of_mean(few, start, seed, first), few.variance, few, "Mean", first, None)
+        centre = refined(found, sample, states_of_mean, seed, stage(progress, 1, 2))
+        return described(centre, sample, "Mean")
     states = states_of_mean(distinct, start, seed, progress)
     return best_of(states, distinct.variance, sample, "Mean", progress, watch)
 

@@ -8,7 +8,7 @@ from math import exp, lgamma
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array, eye_array
 
 from treeviewer.engine.statistics.inference.shuffling import shuffles
 from treeviewer.model.arrays import Floats, Ints
@@ -55,6 +55,12 @@ class Design:
         if not self.paired:
             return values
         return values - (_indicators(self.persons) @ values / np.bincount(self.persons)[:, None])[self.persons]
+
+    @property
+    def less_persons(self) -> csr_array:
+        """(rows, rows) What `within` multiplies by in a paired design."""
+        own = _indicators(self.persons)
+        return csr_array(eye_array(len(self)) - own.T @ diags_array(1 / np.bincount(self.persons)) @ own)
 
     def unpaired(self) -> Self:
         """With the differences between persons left in."""

@@ -6,6 +6,8 @@ import numpy as np
 
 from treeviewer.engine.statistics.inference.design import Design
 from treeviewer.engine.statistics.inference.families import strengths
+from treeviewer.engine.statistics.inference.products import Products
+from treeviewer.engine.statistics.landmarks import Distances
 from treeviewer.model.arrays import Floats
 from treeviewer.model.progress import Progress, unwatched
 
@@ -32,7 +34,7 @@ class Spread:
 
 
 def location(
-    distances: Floats, design: Design, *, permutations: int, seed: int = 0, progress: Progress = unwatched
+    distances: Distances, design: Design, *, permutations: int, seed: int = 0, progress: Progress = unwatched
 ) -> Location:
     """A test in the manner of PERMANOVA."""
     model = _Model(distances, design)
@@ -42,14 +44,14 @@ def location(
         return _ratio(explained, (leverages * squared_radii).sum(axis=1), model.rounding)
 
     statistics = np.concatenate([f(factors) for factors in design.shuffled(permutations, seed, progress)])
-    share = _ratio(model.fitted(design.factor[None])[0], np.trace(model.products), model.rounding)
+    share = _ratio(model.fitted(design.factor[None])[0], model.squares.sum(), model.rounding)
     chance = design.factor.shape[1] / design.freedom
     explained = float(share[0].clip(0, 1))
     return Location(design.p_value(statistics), float(statistics[0]), explained, chance, strengths(design, statistics))
 
 
 def spread(
-    distances: Floats, design: Design, *, permutations: int, seed: int = 0, progress: Progress = unwatched
+    distances: Distances, design: Design, *, permutations: int, seed: int = 0, progress: Progress = unwatched
 ) -> Spread:
     """A test in the manner of PERMDISP. The centres are found anew for each shuffle, as small groups need."""
     model = _Model(distances, design.unpaired())  # two trees lie equally far from their own person's centre
@@ -69,11 +71,10 @@ def spread(
 class _Model:
     """A linear model of points that are known only by their inner products."""
 
-    def __init__(self, distances: Floats, design: Design) -> None:
-        squares = design.squared_distances(distances)
-        self._design, self.rounding = design, 1e-10 * float(squares.max())
-        self.products = design.residuals(design.residuals(-squares / 2).T)
-        self._leverages = 1 - np.diag(design.residuals(np.eye(len(design))))
+    def __init__(self, distances: Distances, design: Design) -> None:
+        self._products = Products.of(distances, design).within(design).less(design.nuisance, design.nuisance.T)
+        self._design, self.rounding, self.squares = design, 1e-10 * self._products.scale, self._products.diagonal()
+        self._leverages = (design.nuisance**2).sum(axis=1) + design.paired / np.bincount(design.persons)[design.persons]
 
     def fitted(self, factors: Floats) -> tuple[Floats, Floats, Floats]:
         """For each factor: the sum of squares explained, its leverage on each row, and each row's squared residual.
@@ -81,9 +82,10 @@ class _Model:
         A row draws the fit towards itself by its leverage, and its residual is enlarged to make up for that.
         """
         contrasts = self._design.contrasts(factors)
-        images = np.moveaxis(np.tensordot(self.products, contrasts, (1, 1)), 0, 1)
+        by_row = contrasts.swapaxes(0, 1)
+        images = (self._products @ by_row.reshape(len(by_row), -1)).reshape(by_row.shape).swapaxes(0, 1)
         inner = contrasts.swapaxes(1, 2) @ images
-        squares = np.diag(self.products) + np.einsum("brq,brq->br", contrasts, contrasts @ inner - 2 * images)
+        squares = self.squares + np.einsum("brq,brq->br", contrasts, contrasts @ inner - 2 * images)
         leverages = np.einsum("brq,brq->br", contrasts, contrasts)
         unbiased = squares * (squares > self.rounding) / (1 - self._leverages - leverages).clip(1e-9)
         return np.trace(inner, axis1=1, axis2=2), leverages, unbiased

@@ -6,6 +6,7 @@ from scipy.special import expit
 from treeviewer.model.arrays import Floats, Ints
 
 _ROUNDS = 40
+_NUMBERS_AT_ONCE = 1_000_000
 
 
 def shuffles(strata: Ints, factor: Floats, leanings: Floats, count: int, rng: np.random.Generator) -> Ints:
@@ -18,7 +19,8 @@ def shuffles(strata: Ints, factor: Floats, leanings: Floats, count: int, rng: np
     alike = sorted_strata[1:] == sorted_strata[:-1]
     if not (np.abs(np.diff(leanings[by_stratum], axis=0)[alike]) > 1e-9).any():
         orders = np.empty((count, len(strata)), np.int32)
-        orders[:, by_stratum] = (strata + rng.random(orders.shape)).argsort(axis=1)
+        for some in np.array_split(orders, 1 + orders.size // _NUMBERS_AT_ONCE):
+            some[:, by_stratum] = (strata + rng.random(some.shape)).argsort(axis=1)
         return orders
 
     # Gibbs sampling, which offers a swap to each of many pairs of rows at once.
