@@ -32,9 +32,7 @@ def says_so(result):
 
 def test_nothing_measures_all_pairs_and_everything_says_so(trial, monkeypatch):
     cohort, sizes, measure = cohort_of(trial[0]), [], Settings.distances
-    monkeypatch.setattr(
-        Settings, "distances", lambda own, trees, *rest: sizes.append(len(trees)) or measure(own, trees)
-    )
+    monkeypatch.setattr(Settings, "distances", lambda own, some, _: sizes.append(len(some)) or measure(own, some))
     for analysis in treeviewer.map_of, treeviewer.clusters_of, treeviewer.outliers_of, treeviewer.centre_of:
         assert says_so(analysis(cohort))
     assert says_so(treeviewer.compare_groups(cohort, trial[1], permutations=99))

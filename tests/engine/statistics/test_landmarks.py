@@ -14,6 +14,11 @@ from treeviewer.engine.statistics.inference.distances import location, spread
 from treeviewer.engine.statistics.landmarks import Estimates
 
 
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
 def estimated(points, count=12):
     return Estimates(cdist(points, points[:count]), cdist(points[:count], points[:count]))
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.statistics.batches import in_batches
@@ -88,6 +87,8 @@ class Estimates:
 
     def to(self, others: "Estimates") -> Floats:
         """(n, m) To trees that were measured from the same landmarks. Two that measure alike are copies."""
+        from scipy.spatial.distance import cdist  # it would slow the opening of the first tab
+
         squares = cdist(self.to_landmarks, others.to_landmarks, "chebyshev")
         apart = squares > _COPY * self.to_landmarks.max()
         cdist(self.points, others.points, "sqeuclidean", out=squares)

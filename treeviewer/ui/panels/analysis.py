@@ -29,6 +29,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort
 from treeviewer.ui.jobs import Job, prepare_shown
 from treeviewer.ui.panels.exhibiting import Exhibitor
+from treeviewer.ui.panels.in_full import InFullBox
 from treeviewer.ui.panels.metric import MetricBox
 from treeviewer.ui.panels.report import Report
 from treeviewer.ui.panels.result import Result, ResultPanel, push_button
@@ -104,6 +105,8 @@ class AnalysisPanel(ResultPanel[Result]):
     def refresh(self) -> None:
         self._offer_kinds()
         self.metric_box.offer_for(self.cohort.trees if self.cohort else ())
+        if self.needs_frame:
+            self.options.folded.set_shown(self.in_full_box, self.in_full_box.offer_for(self.cohort))
         self.offer(self.cohort)
         before, asked = self._asked, _Request(self.cohort, self._analyses.problem, self.inputs())
         if asked == before:
@@ -126,6 +129,8 @@ class AnalysisPanel(ResultPanel[Result]):
         if self.needs_frame:
             rows = self.options.top if self.metric_in_sight else self.options.folded
             rows.form.addRow("Metric", self.metric_box)
+            self.in_full_box = InFullBox(self.workspace)
+            self.options.folded.form.addRow(self.in_full_box)
 
     def _connect(self) -> None:
         super()._connect()
