@@ -38,6 +38,7 @@ def distances(
     Distances are cached, so another tree costs one row, and an interrupted run goes on where it stopped.
     """
     from treeviewer.formats.matrix import matrix_text, write_matrix
+    from treeviewer.study.depth import depth_note
     from treeviewer.study.shared_leaves import dropping_note, on_shared_leaves
 
     output = None if output == Path("-") else output
@@ -59,7 +60,9 @@ def distances(
     wait_for_kernels(METRICS[settings.metric].package or "engine")
     with progress_bar("Preparing") as progress:
         as_read, trees = trees, settings.prepared(trees, progress)
-    if pruned := sum(len(before) > len(after) for before, after in zip(as_read, trees, strict=True)):
+    if cut := depth_note(trees):
+        note(cut)
+    elif pruned := sum(len(before) > len(after) for before, after in zip(as_read, trees, strict=True)):
         note(f"Dropped spurs from {pruned:,} of {len(trees):,} trees; 'treeviewer info --prepared' gives details.")
     if settings.is_held:
         _note_unnamed(trees, settings.held_column or True)

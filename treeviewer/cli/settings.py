@@ -26,6 +26,7 @@ comparison_options = together(
     _option("--raw", is_flag=True, help="Skip all preparation: spurs, inlet, sorting of 2D children, alignment."),
     _option("--keep-spurs", is_flag=True, help="Do not drop spurs."),
     _option("--whole-inlet", is_flag=True, help="Count the trachea or inlet at the length that was scanned."),
+    _option("--common-depth", is_flag=True, help="Cut every tree back to the depth that all of them reach."),
     _option("--no-align", is_flag=True, help="Leave each tree where it is."),
     _option("--scale", is_flag=True, help="Also resize each tree to the first."),
     _option("--ordered", is_flag=True, help="Keep the left-to-right order of children (planar trees)."),
@@ -53,6 +54,7 @@ def settings_from(
     skipped = {
         "drop_spurs": raw or keep_spurs,
         "standard_inlet": raw or whole_inlet,
+        "common_depth": raw,
         "sort_children": raw,
         "align": raw or no_align,
         "scale": raw or no_align,

@@ -19,6 +19,7 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, some
 from treeviewer.runtime.memo import Memo
+from treeviewer.study.depth import depth_note
 from treeviewer.study.entry import Entry
 from treeviewer.study.eyes import unmirrored_left_eyes
 from treeviewer.study.kinds import kinds, of_kind
@@ -218,6 +219,11 @@ class Cohort(Members):
     def leaves_note(self) -> str:
         """Which leaves a metric that needs the same ones in every tree goes without; usually empty."""
         return dropping_note(self._whole.trees)
+
+    @property
+    def depth_note(self) -> str:
+        """To what depth the prepared trees were cut, and how much went; usually empty."""
+        return depth_note(self.compared()) if self.settings.common_depth else ""
 
     def account(self, by: str | None = None) -> str:
         """The n, in all and by a column (the groups if left out), and who is missing and why."""

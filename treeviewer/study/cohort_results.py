@@ -97,7 +97,7 @@ class MetricResult(CohortResult):
     @property
     def account(self) -> str:
         dropped = self.cohort.leaves_note if self.settings.needs_same_leaves else ""
-        return " ".join(filter(None, [self.cohort.metric_note, super().account, dropped]))
+        return " ".join(filter(None, [self.cohort.metric_note, super().account, self.cohort.depth_note, dropped]))
 
     @property
     def alike(self) -> str:
@@ -107,7 +107,8 @@ class MetricResult(CohortResult):
 
     @property
     def distance_method(self) -> str:
-        return cohort_method(self.settings, self.cohort.trees) + landmark_method(self.cohort)
+        text = f"{cohort_method(self.settings, self.cohort.trees)} {self.cohort.depth_note}".rstrip()
+        return text + landmark_method(self.cohort)
 
     def record(self) -> dict[str, Any]:
         return super().record() | {"metric": self.settings.metric, "approximate": self.approximate}

@@ -57,6 +57,7 @@ class Settings:
     """Where those names are, if they are not to be found."""
     in_full: bool = False
     """However large the cohort, all pairs are measured and centres are sought among all the trees."""
+    common_depth: bool = False
 
     @property
     def row(self) -> Metric:
@@ -126,6 +127,7 @@ class Settings:
             sort_children=self.sort_children,
             align=self.align,
             scale=self.scale,
+            common_depth=self.common_depth,
             progress=progress,
         )
 

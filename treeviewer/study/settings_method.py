@@ -8,6 +8,7 @@ from treeviewer.engine.spaces.qed.sizes import MOST_FOR_ONE_SEARCH, is_coarse
 from treeviewer.engine.statistics.alignment import PANEL
 from treeviewer.engine.statistics.cleaning import SPUR_RADII, SPUR_SHARE_OF_MEDIAN
 from treeviewer.model.tree import Tree
+from treeviewer.study.depth import COHORT_METHOD, PAIR_METHOD, depth_note
 from treeviewer.study.settings import Settings
 
 _NAMING_METHOD = (
@@ -40,7 +41,8 @@ def method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
 
 def pair_preparation_method(settings: Settings, trees: Sequence[Tree]) -> str:
     moved = "The second tree was rotated and translated onto the first, without reflection."
-    return _preparation(settings, trees, moved, "It was scaled to the same root mean square radius.")
+    cut = f"{PAIR_METHOD} {depth_note(trees)}".rstrip()
+    return _preparation(settings, trees, cut, moved, "It was scaled to the same root mean square radius.")
 
 
 def cohort_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
@@ -54,10 +56,11 @@ def preparation_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
         "Each tree was rotated and translated onto the first, without reflection, and in a cohort of "
         f"{PANEL} or more then turned to fit the first {PANEL} together."
     )
-    return _preparation(settings, trees, moved, "All were scaled to the root mean square radius of the first.")
+    scaled = "All were scaled to the root mean square radius of the first."
+    return _preparation(settings, trees, COHORT_METHOD, moved, scaled)
 
 
-def _preparation(settings: Settings, trees: Sequence[Tree], moved: str, scaled: str) -> str:
+def _preparation(settings: Settings, trees: Sequence[Tree], cut: str, moved: str, scaled: str) -> str:
     if trees and all(tree.frame.laid_out for tree in trees):  # nothing is done to those
         return ""
     matched = ", and always matched the other tree's" * settings.row.matches_curves
@@ -71,6 +74,7 @@ def _preparation(settings: Settings, trees: Sequence[Tree], moved: str, scaled: 
         "The length of a lone root branch such as the trachea did not count.": (
             settings.standard_inlet and settings.row.sees == "leaves"
         ),
+        cut: settings.common_depth,
         "In 2D trees, the children of each fork were sorted by angle.": settings.sort_children and settings.ordered,
         moved: settings.align,
         scaled: settings.scale,

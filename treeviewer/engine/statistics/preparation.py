@@ -6,6 +6,7 @@ from treeviewer.engine.spaces.compare import check_comparable
 from treeviewer.engine.spaces.inlet import marked
 from treeviewer.engine.statistics.alignment import aligned
 from treeviewer.engine.statistics.cleaning import sorted_by_angle, widest_gap_at_root, with_whole_inlet, without_spurs
+from treeviewer.engine.statistics.depth import at_common_depth
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
@@ -19,13 +20,15 @@ def prepare(
     sort_children: bool = True,
     align: bool = True,
     scale: bool = False,
+    common_depth: bool = False,
     progress: Progress = unwatched,
 ) -> list[Tree]:
     """Drop spurs, align every tree rigidly onto the first, and sort the children of 2D trees by angle.
 
     With `standard_inlet`, a lone root branch such as a trachea keeps its curve, but counts in distances at a standard
     length. The first tree stays in its own frame, and none is mirrored. With `scale`, alignment also resizes each
-    tree to the first one's root mean square radius. What was done is added to each tree's `repairs`.
+    tree to the first one's root mean square radius. With `common_depth`, every tree is first cut back from its tips
+    until it has no more of them than the shallowest. What was done is added to each tree's `repairs`.
 
     A derived tree, such as a mean, is moved but not cleaned: its short twigs are rare branches, and no accidents.
     A laid-out tree stays as it is.
@@ -42,6 +45,7 @@ def prepare(
                 sort_children=sort_children,
                 align=align,
                 scale=scale,
+                common_depth=common_depth,
                 progress=progress,
             )
         )
@@ -54,6 +58,8 @@ def prepare(
         trees = [tree if tree.derived else without_spurs(tree) for tree in trees]
     if scanned:
         trees = [tree if tree.derived else with_whole_inlet(tree, drop_twigs=drop_spurs) for tree in trees]
+    if common_depth:
+        trees = at_common_depth(trees)
     if align and len(trees) > 1:
         trees = _aligned(trees, scale, progress)
     if sort_children and (flat := [tree for tree in trees if tree.is_flat]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Flags
+from treeviewer.model.arrays import Flags, Floats
 from treeviewer.model.editing import pruned, segments, selected, subtrees, with_repair
 from treeviewer.model.edits.checks import check_coordinates, check_no_phylogram, check_positive, marked
 from treeviewer.model.edits.phylograms import without_leaves
@@ -62,11 +62,16 @@ def _thin(tree: Tree, radius: float) -> Flags:
 def _short(tree: Tree, length: float) -> Flags:
     check_positive(length, "The length")
     check_coordinates(tree)
-    depths = sum_above(tree.parents, tree.lengths)
-    reaches = sum_below(tree.parents, depths, np.maximum) - np.append(depths, 0)[tree.parents]
-    twigs = reaches < length
-    twigs[first_of_each(tree.parents, -reaches)] = False
+    reach = reaches(tree)
+    twigs = reach < length
+    twigs[first_of_each(tree.parents, -reach)] = False
     return subtrees(tree, twigs)
+
+
+def reaches(tree: Tree) -> Floats:
+    """(n,) The longest path from each branch's start to a tip."""
+    depths = sum_above(tree.parents, tree.lengths)
+    return sum_below(tree.parents, depths, np.maximum) - np.append(depths, 0)[tree.parents]
 
 
 def without(tree: Tree, gone: Flags, sentence: str, *, join: bool = True) -> Tree:

@@ -16,6 +16,7 @@ from treeviewer.render.recipes.composed import LAID_OUT, sentences, size_cells, 
 from treeviewer.render.recipes.made import Made, synthetic_note
 from treeviewer.render.sheets.description import Sheet, View
 from treeviewer.study.cohort import Cohort
+from treeviewer.study.depth import depth_note
 from treeviewer.study.means import CohortCentre, centre_of, naming_nobody
 from treeviewer.study.members import DRAWN
 from treeviewer.study.settings_method import preparation_method
@@ -88,7 +89,7 @@ def grid(
     return Made(
         figure,
         sentences(sentence, scaled),
-        sentences("" if trees else cohort.account(by), synthetic_note(shown)),
+        sentences("" if trees else cohort.account(by), depth_note(shown), synthetic_note(shown)),
         sentences(preparation, LAID_OUT if frame.laid_out else _ALIKE),
         partial(_grid_rows, cohort, [place for own in blocks.values() for place in own], [by, sort]),
         result=cohort,

@@ -40,6 +40,7 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
     steps = {
         cohort_method(question.cohort.settings.for_distances, question.cohort.trees)
         + landmark_method(question.cohort): True,
+        question.cohort.depth_note: question.cohort.depth_note,
         " ".join(shuffling(question, permutations, seed)): True,
         f"All tests were adjusted for {listed(covariates)} by linear models, and permutations were "
         f"drawn in proportion to their likelihood under a linear model of {question.column} on those covariates (a "

@@ -7,6 +7,7 @@ from treeviewer.engine.spaces.suiting import suits
 from treeviewer.engine.statistics.inference.branches import CALIBRE, MEASURES
 from treeviewer.model.wording import capitalised, counted, listed, some
 from treeviewer.study.cohort import Cohort
+from treeviewer.study.depth import ADVICE
 from treeviewer.study.groups.branches import BranchMap
 from treeviewer.study.groups.effects import ALPHA, COUNT, basis, in_words, p_number, p_text
 from treeviewer.study.groups.findings import LEAST_TO_CLASSIFY
@@ -144,6 +145,7 @@ def _reach(question: Question, branches: BranchMap) -> list[str]:
         capitalised(f"{_setting(question)}the number of branches is {amount}."),
         "A scan that reaches less far would change shape, length and size by itself"
         f"{wider * bool(branches.tests.counts[CALIBRE].any())}.",
+        *[ADVICE] * (not question.cohort.settings.common_depth),
     ]
 
 

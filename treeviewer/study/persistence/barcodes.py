@@ -118,10 +118,10 @@ def tree_barcodes(trees: Sequence[Tree], function: str = "radial", *, falls: boo
 def prepared_for_barcodes(
     trees: list[Tree], function: str, settings: Settings, progress: Progress = unwatched
 ) -> list[Tree]:
-    """Cleaned as the settings say, and never resized. For a function along an axis they may also be aligned, each
-    onto the first of its dimension and unit."""
+    """Cleaned as the settings say, and never resized or cut. For a function along an axis they may also be aligned,
+    each onto the first of its dimension and unit."""
     align = settings.align and function != LOOPS and any(function_named(function, tree).directed for tree in trees)
-    settings = replace(settings, scale=False, sort_children=False)
+    settings = replace(settings, scale=False, sort_children=False, common_depth=False)
     batches = defaultdict(list)
     for place, tree in enumerate(trees):
         if tree.dimension:

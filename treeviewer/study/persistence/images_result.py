@@ -115,13 +115,13 @@ class CohortImages(CohortResult):
     def headcount(self) -> str:
         question = self.contrast.question if self.contrast else None
         account = self.cohort.account(question.column if question and question.groups else None)
-        return f"{account} {self.source.caveats}".strip()
+        return " ".join(filter(None, [account, self.cohort.depth_note, self.source.caveats]))
 
     @property
     def method(self) -> str:
         settings, (rows, columns) = self.cohort.settings, self.mean.shape
-        steps = ["freed of spurs"] * settings.drop_spurs + ["aligned"] * settings.align
-        steps += ["scaled to one size"] * settings.scale
+        steps = ["freed of spurs"] * settings.drop_spurs + ["cut back to one number of tips"] * settings.common_depth
+        steps += ["aligned"] * settings.align + ["scaled to one size"] * settings.scale
         inlet = (
             " Except in flat drawings, a lone root branch such as the trachea was redrawn straight, "
             f"{STANDARD_SHARE:.0%} of the tree's root mean square radius long."

@@ -7,11 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from treeviewer.engine.spaces.suiting import check_suits
+from treeviewer.engine.statistics.depth import cut_of
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.tree import Tree
 from treeviewer.render.recipes.geodesics import of_pair
 from treeviewer.render.stage import Role, Stage
 from treeviewer.study.citations import cited
+from treeviewer.study.depth import PAIR_CAVEAT
 from treeviewer.study.settings import Settings
 from treeviewer.study.settings_method import method
 from treeviewer.study.summary import dimensions
@@ -25,12 +27,17 @@ from treeviewer.ui.widgets import Fold, Panel, having, paragraph
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
 
-_OF_COORDINATES = ("drop_spurs", "standard_inlet", "align", "scale", "held")
+_OF_COORDINATES = ("drop_spurs", "standard_inlet", "common_depth", "align", "scale", "held")
 _OPTIONS = {
     "drop_spurs": ("Drop spurs", "Remove tips that hardly leave their parent's wall."),
     "standard_inlet": (
         "Ignore the inlet's length",
         "The scan sets how much of a trachea there is. Not for flat trees.",
+    ),
+    "common_depth": (
+        "Cut to a common depth",
+        "Scans reach different depths. Cut every tree back to as many tips as the shallowest has: of the cohort in its "
+        "analyses, and of the two here.",
     ),
     "align": ("Align B onto A", "Turn and shift B. It is never mirrored."),
     "scale": ("Scale B to A's size", "Compare shape alone. A part of alignment."),
@@ -57,6 +64,7 @@ class PairPanel(Panel):
         self.retry.clicked.connect(staging.restage)
         self.names = {role: paragraph(style=f"name{role.value}") for role in (Role.A, Role.B)}
         self.histories = {role: paragraph(style="muted") for role in self.names}
+        self.depth_caveat = paragraph(PAIR_CAVEAT, style="muted")
         self.branch = BranchTable(state)
         self.options: dict[str, QCheckBox] = {}
         for name, (text, tip) in _OPTIONS.items():
@@ -71,6 +79,7 @@ class PairPanel(Panel):
         for role in self.names:
             column.addWidget(self.names[role])
             column.addWidget(self.histories[role])
+        column.addWidget(self.depth_caveat)
         self._repairs_fold = Fold("Repairs and edits", self.repairs)
         column.addWidget(self.readings_fold)
         column.addWidget(Fold("Options", self.metric_box, *self.options.values(), is_open=True))
@@ -125,6 +134,8 @@ class PairPanel(Panel):
                 on_reading = (study[tree.name].tree if tree.name in study else tree).repairs
                 self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs[len(on_reading) :]]))
                 repairs += [f"{role.value}: {repair}" for repair in on_reading]
+        cuts = filter(None, map(cut_of, shown.values()))
+        self.depth_caveat.setVisible(any(cut.depth.among == 2 < len(study.cohort) for cut in cuts))
         self.repairs.setText("\n\n".join(repairs))
         self._repairs_fold.heading.setText(f"Repairs and edits ({len(repairs)})")
         self._repairs_fold.setVisible(bool(repairs))
