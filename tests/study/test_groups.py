@@ -84,6 +84,8 @@ def test_a_scan_that_misses_thin_branches_does_not_make_the_rest_wide():
     assert shallow.tests["calibre"].effect > 2 and shallow.tests["calibre"].p > 0.05
     assert "branch presence" in shallow.sentence and "reaches less far" in shallow.sentence
     assert "--common-depth" in shallow.sentence
+    cut = compared(Study().added(*shallow.cohort.trees).with_settings(Settings(common_depth=True)), groups)
+    assert "lower before the cut" in cut.sentence and "--common-depth" not in cut.sentence
     both = compared(controls + [scanned(seed, 0.86, left_calibre=0.75) for seed in range(12, 24)], groups).branches
     assert set(both.tree.attributes["lobe"][both.flagged[CALIBRE]]) == {"left"}
 

@@ -21,6 +21,7 @@ PAIR_CAVEAT = (
     "The cohort's analyses cut to the depth that all its trees reach, so their distances can differ from this."
 )
 ADVICE = "Cutting to a common depth (under Pair, or --common-depth) lessens that."
+WHAT_IS_LEFT = "The cut to a common depth lessens that, and does not remove it."
 
 
 def depth_note(prepared: Sequence[Tree]) -> str:

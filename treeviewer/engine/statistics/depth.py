@@ -47,6 +47,8 @@ class Cut:
     """What the common depth did to one tree."""
 
     depth: Depth
+    branches: int
+    """Before the cut."""
     share: float
     """Of its length without the inlet, what went."""
 
@@ -71,6 +73,10 @@ def cut_of(tree: Tree) -> Cut | None:
     return next((cut for cut in cuts if isinstance(cut, Cut)), None)
 
 
+def branches_as_scanned(tree: Tree) -> int:
+    return cut.branches if (cut := cut_of(tree)) else len(tree)
+
+
 def _broken(tips: Ints, usual: int) -> Flags:
     shallow = tips < SHALLOW * usual
     first_believed = np.sort(tips)[max(int(FEW_TREES * len(tips)), 1)]
@@ -81,14 +87,14 @@ def _cut_to(tree: Tree, depth: Depth) -> Tree:
     tips = int(tree.is_tip.sum())
     if (worn := _worn(tree, depth.tips)) is None:
         verb = "Falls short of" if tips < depth.tips else "Is already at"
-        return with_repair(tree, Repair(f"{verb} {depth}.", settings=Cut(depth, 0.0)))
+        return with_repair(tree, Repair(f"{verb} {depth}.", settings=Cut(depth, len(tree), 0.0)))
     rest, wear = worn
     share = float((tree.lengths.sum() - rest.lengths.sum()) / (total_length(tree) or 1))
     sentence = (
         f"Cut back from {tips:,} tips to {depth}: {measured(wear, tree.frame.unit)} off every end, "
         f"{share:.0%} of its length in all."
     )
-    return with_repair(rest, Repair(sentence, settings=Cut(depth, min(share, 1.0))))
+    return with_repair(rest, Repair(sentence, settings=Cut(depth, len(tree), min(share, 1.0))))
 
 
 def _worn(tree: Tree, tips: int) -> tuple[Tree, float] | None:

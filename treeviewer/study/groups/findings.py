@@ -10,6 +10,7 @@ import numpy as np
 from treeviewer.engine.spaces.inlet import rms_radius
 from treeviewer.engine.statistics.centres import Centre
 from treeviewer.engine.statistics.centres.sample import stage
+from treeviewer.engine.statistics.depth import branches_as_scanned
 from treeviewer.engine.statistics.inference.branches import (
     LENGTH,
     MEASURES,
@@ -94,7 +95,7 @@ def answer(
 
     trees, distances = cohort.compared(begin("Preparing the trees")), cohort.measured(begin("Distances"))
     mean = mean_of(whole, begin("Finding the mean")) if settings.row.matches_curves else None
-    sizes, reaches = _sizes(trees), np.array([len(tree) for tree in trees])
+    sizes, reaches = _sizes(trees), np.array([*map(branches_as_scanned, trees)])
     measures = (
         branch_measures(trees, mean.partners[_places(cohort, whole)]) if mean and mean.partners is not None else None
     )

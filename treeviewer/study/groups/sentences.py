@@ -7,7 +7,7 @@ from treeviewer.engine.spaces.suiting import suits
 from treeviewer.engine.statistics.inference.branches import CALIBRE, MEASURES
 from treeviewer.model.wording import capitalised, counted, listed, some
 from treeviewer.study.cohort import Cohort
-from treeviewer.study.depth import ADVICE
+from treeviewer.study.depth import ADVICE, WHAT_IS_LEFT
 from treeviewer.study.groups.branches import BranchMap
 from treeviewer.study.groups.effects import ALPHA, COUNT, basis, in_words, p_number, p_text
 from treeviewer.study.groups.findings import LEAST_TO_CLASSIFY
@@ -139,13 +139,14 @@ def _subtrees(question: Question, branches: BranchMap) -> str:
 def _reach(question: Question, branches: BranchMap) -> list[str]:
     if (shallowness := branches.tests.shallowness) is None:
         return []
-    amount = in_words(question, COUNT, -shallowness.slopes)
+    cut = question.cohort.settings.common_depth
+    amount = in_words(question, COUNT, -shallowness.slopes) + " before the cut" * cut
     wider = ", and make branches seem wider, so greater calibre with fewer branches is not counted"
     return [
         capitalised(f"{_setting(question)}the number of branches is {amount}."),
         "A scan that reaches less far would change shape, length and size by itself"
         f"{wider * bool(branches.tests.counts[CALIBRE].any())}.",
-        *[ADVICE] * (not question.cohort.settings.common_depth),
+        WHAT_IS_LEFT if cut else ADVICE,
     ]
 
 
