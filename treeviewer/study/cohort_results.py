@@ -107,8 +107,7 @@ class MetricResult(CohortResult):
 
     @property
     def distance_method(self) -> str:
-        text = f"{cohort_method(self.settings, self.cohort.trees)} {self.cohort.depth_note}".rstrip()
-        return text + landmark_method(self.cohort)
+        return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note) + landmark_method(self.cohort)
 
     def record(self) -> dict[str, Any]:
         return super().record() | {"metric": self.settings.metric, "approximate": self.approximate}

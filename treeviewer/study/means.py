@@ -146,7 +146,7 @@ class GeodesicResult(DistanceResult):
 
     @property
     def distance_method(self) -> str:
-        return cohort_method(self.settings, self.cohort.trees)
+        return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note)
 
     @property
     def account(self) -> str:

@@ -45,9 +45,9 @@ def pair_preparation_method(settings: Settings, trees: Sequence[Tree]) -> str:
     return _preparation(settings, trees, cut, moved, "It was scaled to the same root mean square radius.")
 
 
-def cohort_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
-    """The same for the trees of a cohort."""
-    return f"{preparation_method(settings, trees)} {metric_method(settings, trees)}".lstrip()
+def cohort_method(settings: Settings, trees: Sequence[Tree] = (), cut: str = "") -> str:
+    """The same for the trees of a cohort, with its `depth_note`."""
+    return " ".join(filter(None, [preparation_method(settings, trees), cut, metric_method(settings, trees)]))
 
 
 def preparation_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:

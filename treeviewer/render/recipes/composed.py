@@ -49,7 +49,8 @@ def compared(
     trees = [first.tree, second.tree]
     cohort = Cohort.of(study, kind) if in_cohort else None
     if cohort and cohort.placed(first, progress) and cohort.placed(second, progress):
-        path, text = cohort.geodesic(first, second, progress), cohort_method(cohort.settings, cohort.trees)
+        path = cohort.geodesic(first, second, progress)
+        text = cohort_method(cohort.settings, cohort.trees, cohort.depth_note)
         maker = cohort.settings.with_geodesic(trees)
         if maker.metric != cohort.settings.metric:
             note = cohort.settings.stand_in_note("the morph was made", maker)

@@ -38,9 +38,8 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
     covariates = [f"{name}{' (as classes)' * (own.dtype.kind == 'U')}" for name, own in question.covariates.items()]
     folds = min(FOLDS, int(design.persons.max()) + 1)
     steps = {
-        cohort_method(question.cohort.settings.for_distances, question.cohort.trees)
+        cohort_method(question.cohort.settings.for_distances, question.cohort.trees, question.cohort.depth_note)
         + landmark_method(question.cohort): True,
-        question.cohort.depth_note: question.cohort.depth_note,
         " ".join(shuffling(question, permutations, seed)): True,
         f"All tests were adjusted for {listed(covariates)} by linear models, and permutations were "
         f"drawn in proportion to their likelihood under a linear model of {question.column} on those covariates (a "
