@@ -93,6 +93,7 @@ def remarks(stage: Stage, role: Role, t: float, *, thinned: bool = False) -> lis
         return caveats(tree) + _assumptions([tree]) + (["tubes thinned"] if thinned else _nominal([tree]))
     said = ["interpolated"] * ((moves and 0 < t < 1) or any(tree.interpolated for tree in trees))
     said += ["synthetic"] * any(tree.synthetic for tree in trees)
+    said += ["matched coarse to fine"] * (moves and stage.paths[role].coarse)
     if not stage.exhibit:
         return said + _nominal(trees) + ["mirrored"] * any(tree.frame.mirrored for tree in trees) + _assumptions(trees)
     said += dict.fromkeys(caveat for tree in trees for caveat in layout_caveats(tree))
