@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -74,6 +75,18 @@ def test_only_thin_branches_of_large_trees_in_motion_are_lines():
     assert small.mesh(IN_MOTION).tubed.all()
     tubed, radii = large.mesh(IN_MOTION).tubed, large.pose(0).radii[large.offsets[:-1]]
     assert radii[tubed].min() >= radii[~tubed].max()
+
+
+def test_a_line_becomes_a_tube_when_it_is_seen_close(canvas):
+    rods = Tree.from_vectors([-1, 0, 0], [(0, 0, -400), (300, 0, 0), (-300, 0, 0)], radii=[9, 9, 0.2, 0.2, 0.2, 0.2])
+    stage, lines = Stage.of([rods], "tree"), replace(AT_REST, triangles=0, lines_beyond=0)
+    whole = stage.camera(VIEWPOINTS["anterior"].rotation)
+    close = replace(whole, centre=(150, 0, -400) - stage.origins[0], half_extent=np.array([4, 3]))
+    figure, layers = stage.figures[Role.A], [stage.layers[Role.A]]
+    assert [figure.lines_seen_close(lines, 0, own, SIZE).tolist() for own in (whole, close)] == [[0], [1]]
+    for detail, width in ((lines, 20), (replace(lines, close_ups=False), 1)):
+        pixels = canvas.draw(layers, 0, close, SIZE, detail=detail, background="#000000", flat=False)
+        assert pixels[:, 200, :3].any(axis=1).sum() == pytest.approx(width, rel=0.15)
 
 
 def test_picking_takes_the_branch_in_front():

@@ -58,8 +58,8 @@ class Camera:
 
     @classmethod
     def framing(cls, points: Floats, rotation: Floats) -> Self:
-        seen = points @ rotation.T
-        low, high = seen.min(axis=0), seen.max(axis=0)
+        seen = rotation @ points.T
+        low, high = seen.min(axis=1), seen.max(axis=1)
         half_extent = np.maximum((high - low)[:2], 0.2 * (high - low).max() or 1.0) / 2
         return cls(rotation, (low + high) / 2 @ rotation, _MARGIN * half_extent)
 

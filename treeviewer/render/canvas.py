@@ -69,9 +69,13 @@ class Canvas:
         If `clear`, the background is left out, and the colours come multiplied by their alpha.
         A tile is lit as it is in the `whole` picture, so that no seam shows.
         """
-        bodies = [self._body(layer.figure, detail) for layer in layers]
-        for body, layer in zip(bodies, layers, strict=True):
-            body.update(layer, t if layer.figure.moves else 0, flat)
+        bodies: list[_Body] = []
+        for layer in layers:
+            body, moment = self._body(layer.figure, detail), t * layer.figure.moves
+            body.add_tubes(layer.figure, layer.figure.lines_seen_close(detail, moment, camera, size), detail)
+            for own in body.with_added:
+                own.update(layer, moment, flat)
+                bodies.append(own)
             if layer.figure.rows:
                 row = camera.scales(size)[1] / layer.figure.rows / density
                 body.set_line_width(density * (_LINE_POINTS if row > _ROOMY_ROW else 1))
@@ -107,7 +111,8 @@ class Canvas:
 
     def _show_only(self, actors: Sequence[Any]) -> None:
         """Actors are hidden and not removed, which would discard their buffers. Those of dead figures go."""
-        alive = {part.actor for bodies in self._bodies.values() for body in bodies.values() for part in body.parts}
+        bodies = (own for of_figure in self._bodies.values() for body in of_figure.values() for own in body.with_added)
+        alive = {part.actor for body in bodies for part in body.parts}
         alive.update(actor for of_scenery in self._scenery.values() for actor in of_scenery.values())
         for actor in self._added - alive:
             self._renderer.RemoveActor(actor)
@@ -181,6 +186,18 @@ class _Body:
         self.parts = [part for part in (self._tubes, self._lines) if len(part.samples)]
         self._t: float | None = None
         self._colours: object = None
+        self._added_strands: Ints = np.empty(0, np.int64)
+        self._added: _Body | None = None
+
+    @property
+    def with_added(self) -> "list[_Body]":
+        return [self, self._added] if self._added else [self]
+
+    def add_tubes(self, figure: Figure, strands: Ints, detail: Detail) -> None:
+        """Around these of its lines, and no longer around others."""
+        if not np.array_equal(strands, self._added_strands):
+            self._added_strands = strands
+            self._added = _Body(figure.mesh_of(strands, detail)) if len(strands) else None
 
     def set_line_width(self, pixels: float) -> None:
         self._lines.actor.GetProperty().SetLineWidth(pixels)

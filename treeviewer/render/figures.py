@@ -1,6 +1,7 @@
 """A tree or a morph, ready to be drawn. This is plain numpy, so it can be built in any thread."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,11 +10,13 @@ import numpy as np
 from treeviewer.engine.spaces.qed.morph import End, Morph
 from treeviewer.model.arrays import Floats, Ints, in_space
 from treeviewer.model.radii import drawn_radii
-from treeviewer.model.topology import concatenated_ranges
+from treeviewer.model.topology import concatenated_ranges, offsets_of
 from treeviewer.model.tree import Tree
-from treeviewer.render.tubes import Detail, TubeMesh
+from treeviewer.render.camera import Camera, Size
+from treeviewer.render.tubes import Detail, TubeMesh, sides_within
 
 _LINES = Detail(0, lines_beyond=0)
+_RADIUS_FOR_A_LINE = 1  # pixel, of a picture that is then halved
 _HAIRLINE = 1 / 1500  # a radius, as a share of the figure's extent
 _SLENDER_RADIUS = 1 / 220  # likewise, but between these shares of the true radius:
 _SLENDER_SHARES = (0.15, 0.4)
@@ -45,16 +48,34 @@ class Figure:
         self.moves = moves
         self.pose = lru_cache(maxsize=2)(pose)
         poses = [pose(t) for t in ((0, 1) if moves else (0,))]
-        self.extent = max(float(np.ptp(points, axis=0).max()) + float(radii.max()) for points, radii in poses)
+        self.extent = max(float(max(map(np.ptp, points.T))) + float(radii.max()) for points, radii in poses)
         widest = np.max([radii for _, radii in poses], axis=0)
         self._calibres = np.add.reduceat(widest, offsets[:-1]) / np.diff(offsets)
         self._meshes: dict[Detail, TubeMesh] = {}
 
     def mesh(self, detail: Detail) -> TubeMesh:
         if detail not in self._meshes:
-            hairlines = self._calibres < self._hairline * self.extent
-            self._meshes[detail] = TubeMesh(self.offsets, self._calibres, hairlines, _LINES if self.rows else detail)
+            sides = sides_within(_LINES if self.rows else detail, np.diff(self.offsets), self._calibres)
+            hairlines = self._calibres < self._hairline * self.extent  # their tubes could fall between the pixels
+            self._meshes[detail] = TubeMesh(self.offsets, sides, hairlines | (sides == 0))
         return self._meshes[detail]
+
+    def lines_seen_close(self, detail: Detail, t: float, camera: Camera, size: Size) -> Ints:
+        """The strands that its mesh leaves as lines, though they are in this view and wider than a line there."""
+        if self.rows or not detail.close_ups:
+            return np.empty(0, np.int64)
+        radii = self._calibres * camera.pixels_per_unit(size)
+        wide = np.flatnonzero(~self.mesh(detail).tubed & (radii > _RADIUS_FOR_A_LINE))
+        counts = np.diff(self.offsets)[wide]
+        seen = camera.project(self.pose(t).points[concatenated_ranges(self.offsets[wide], counts)], size)[:, :2]
+        low, high = (end.reduceat(seen, offsets_of(counts)[:-1]) for end in (np.minimum, np.maximum))
+        return wide[((high > -radii[wide, None]) & (low < radii[wide, None] + size)).all(axis=1)]
+
+    def mesh_of(self, strands: Ints, detail: Detail) -> TubeMesh:
+        """Tubes for these strands alone."""
+        sides, counts = np.zeros(len(self._calibres), np.int64), np.diff(self.offsets)[strands]
+        sides[strands] = sides_within(replace(detail, lines_beyond=np.inf), counts, self._calibres[strands])
+        return TubeMesh(self.offsets, sides, np.zeros(len(sides), bool))
 
 
 def still_figure(tree: Tree, origin: Floats) -> Figure:

@@ -20,6 +20,7 @@ _LONGEST = 150
 _TURNS = np.exp(2j * np.pi * np.arange(20) / 20)
 _REACHES = np.array([10, 24, 40, 58, 78, 100, 125, 155])
 _CELL = 6
+_MOST_SAMPLES = 15_000  # enough to tell where a tree is dense, at every frame of a drag
 # What a place costs, in pixels of leader line.
 _FOR_HIDING_THE_TREE, _FOR_A_CROSSING, _FOR_HIDING_AN_ANCHOR, _FOR_LEANING_IN = 260, 70, 200, 14
 _FOR_ONE_IN_PRINT = 200
@@ -179,7 +180,7 @@ def _overlap(boxes: Floats, others: Floats) -> Flags:
 
 def _summed_cover(figure: Figure, camera: Camera, size: Size) -> Floats:
     """The running sums, along both axes, of the cells that the tubes cover."""
-    points, radii = figure.pose(0)
+    points, radii = (own[:: 1 + len(own) // _MOST_SAMPLES] for own in figure.pose(0))
     grid = size[0] // _CELL + 1, size[1] // _CELL + 1
     seen = camera.project(points, size)[:, :2] / _CELL
     cover = np.zeros(np.add(grid, 1))

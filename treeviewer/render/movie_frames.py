@@ -16,7 +16,7 @@ from treeviewer.render.marks import Box, Mark, Text
 from treeviewer.render.pictures import draw_marks
 from treeviewer.render.stage import Role, Stage
 from treeviewer.render.theme import Theme
-from treeviewer.render.tubes import AT_REST, Detail
+from treeviewer.render.tubes import AT_REST
 from treeviewer.render.typesetting import Style, cut, width_of
 
 OVERSAMPLING = 2
@@ -44,7 +44,7 @@ class Frames:
         self._views = [[role] for role in stage.paths] or [list(stage.layers)]
         # Software OpenGL pays as much for a triangle that is smaller than a pixel.
         triangles = int(np.clip(_TRIANGLES_A_PIXEL * min(size) ** 2, _FEWEST_TRIANGLES, AT_REST.triangles))
-        self._detail = AT_REST if stage.scenery else Detail(triangles)  # a source comes meshed
+        self._detail = AT_REST if stage.scenery else replace(AT_REST, triangles=triangles)  # a source comes meshed
         self._part = size[0] // len(self._views), size[1]
         self._zoom = zoom_for(self._part)
         self._large = OVERSAMPLING * self._part[0], OVERSAMPLING * self._part[1]
@@ -70,9 +70,9 @@ class Frames:
     def _hides(self, t: float, camera: Camera) -> bool:
         for roles in self._views:
             points = np.concatenate([self._stage.layers[role].figure.pose(t).points for role in roles])
-            seen = camera.project(points, self._layout)[:, :2]
+            x, y, _ = camera.project(points, self._layout).T
             for box in filter(None, map(bounds, self._margins(roles, t, camera))):
-                if ((seen > np.subtract(box[:2], 3)) & (seen < np.add(box[2:], 3))).all(axis=1).any():
+                if ((x > box[0] - 3) & (y > box[1] - 3) & (x < box[2] + 3) & (y < box[3] + 3)).any():
                     return True
         return False
 

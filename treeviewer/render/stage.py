@@ -230,7 +230,7 @@ class Stage:
         elif rotation is None and self.upright:
             rotation = self.bearing().rotation(VIEWPOINTS["anterior"])
         elif rotation is None:
-            rotation = _facing(np.ptp(walls, axis=0))
+            rotation = _facing(np.array([np.ptp(axis) for axis in walls.T]))
         return Camera.framing(walls, rotation)
 
     def counterparts(self, role: Role, strand: int) -> dict[Role, int]:

@@ -22,19 +22,20 @@ class Detail:
     """The budget for the surface of a source."""
     backdrop_side: int = 4096
     most_sides: int = 20
+    close_ups: bool = False
+    """Those lines that are in view, and would be wider than a line, are drawn as tubes after all."""
 
 
-AT_REST = Detail(200_000)
+AT_REST = Detail(200_000, lines_beyond=600_000, close_ups=True)
 IN_MOTION = Detail(50_000, lines_beyond=90_000, wall_triangles=50_000)
 IN_PRINT = Detail(1_500_000, wall_triangles=1_500_000, most_sides=64)
 THUMBNAIL = Detail(30_000, lines_beyond=70_000, wall_triangles=40_000, backdrop_side=512)
 
 
 class TubeMesh:
-    def __init__(self, offsets: Ints, calibres: Floats, hairlines: Flags, detail: Detail) -> None:
-        """`hairlines` are strands so thin that they also get a line, lest they fall between the pixels."""
+    def __init__(self, offsets: Ints, sides: Ints, lines: Flags) -> None:
+        """Each strand has a tube of so many `sides`, or none, and may have a line as well."""
         counts = np.diff(offsets)
-        sides = _sides_within(detail, counts, calibres)
         self.tubed = sides > 0
         self._bundles = [_Bundle(offsets, np.flatnonzero(sides == count), count) for count in _SIDES if count in sides]
         self._starts = offsets_of(np.array([len(bundle.vertex_samples) for bundle in self._bundles], int))
@@ -46,7 +47,7 @@ class TubeMesh:
         )
         self.triangles = np.concatenate([none, *corners]).astype(np.int32)
 
-        lined = np.flatnonzero(~self.tubed | hairlines)
+        lined = np.flatnonzero(lines)
         self.line_samples = concatenated_ranges(offsets[lined], counts[lined])
         self.line_offsets = offsets_of(counts[lined]).astype(np.int32)
 
@@ -56,18 +57,22 @@ class TubeMesh:
             bundle.place(points, radii, vertices[start:stop], normals[start:stop])
 
 
-def _sides_within(detail: Detail, counts: Ints, calibres: Floats) -> Ints:
+def sides_within(detail: Detail, counts: Ints, calibres: Floats) -> Ints:
     """The number of sides of each strand; 0 for a line."""
     roundness = np.sqrt(np.maximum(calibres / calibres.max(), _LEAST_CALIBRE))
 
     def triangles(sides: Ints) -> Ints:
         return 2 * sides * (counts + 2 * _cap_rings(sides) - 1)
 
+    def sides_at(richness: float) -> Ints:
+        return _SIDES[np.searchsorted(_SIDES, (richness * roundness).clip(max=detail.most_sides))]
+
     for richness in np.geomspace(4 * detail.most_sides, 7, 14):
-        sides = _SIDES[np.searchsorted(_SIDES, (richness * roundness).clip(max=detail.most_sides))]
+        sides = sides_at(richness)
         if triangles(sides).sum() <= detail.triangles:
             return sides
     if triangles(sides).sum() > detail.lines_beyond:
+        sides = sides_at(detail.most_sides) if detail.close_ups else sides  # at rest, a trachea must look round
         budget = _SHARE_BESIDE_LINES * detail.triangles
         thickest_first = np.argsort(-calibres, kind="stable")
         sides[thickest_first[np.cumsum(triangles(sides)[thickest_first]) > budget]] = 0

@@ -57,15 +57,18 @@ class Strands(NamedTuple):
     def thickened(self, least: float) -> Self:
         return self._replace(samples=np.column_stack([self.points, self.radii.clip(min=least), self.colours]))
 
-    def rounded(self) -> Self:
-        """Each corner becomes a parabola, which leaves the centreline by no more than the radius there."""
-        onward = self.steps
-        back = -np.roll(onward, 1, axis=0)
+    def rounded(self, least: float) -> Self:
+        """Each corner of over this radius becomes a parabola, which leaves the centreline by no more than that."""
+        steps, corners = self.steps, np.flatnonzero(self.radii > least)
+        onward, back = steps[corners], -steps[corners - 1]
         lengths = np.linalg.norm([back[:, :3], onward[:, :3]], axis=2).clip(min=1e-300)
-        before, after = np.minimum(2 * self.radii, _MOST_OF_A_STEP * lengths) / lengths
+        before, after = np.minimum(2 * self.radii[corners], _MOST_OF_A_STEP * lengths) / lengths
         shares = np.linspace(0, 1, _ON_A_CORNER)[:, None]
         curves = (1 - shares) ** 2 * (before[:, None] * back)[:, None] + shares**2 * (after[:, None] * onward)[:, None]
-        return type(self)(_ON_A_CORNER * self.offsets, (self.samples[:, None] + curves).reshape(-1, 7))
+        counts = np.where(self.radii > least, _ON_A_CORNER, 1)
+        samples = np.repeat(self.samples, counts, axis=0)
+        samples[np.repeat(counts > 1, counts)] += curves.reshape(-1, 7)
+        return type(self)(offsets_of(counts)[self.offsets], samples)
 
     def divided(self, pieces: Floats) -> Self:
         """With each step cut into at least so many."""

@@ -26,6 +26,7 @@ TILE = 2048
 """The side of the largest picture that OpenGL is asked for."""
 _LARGE = 2000**2  # pixels; a larger picture has fewer samples for each
 _TOLERANCE = 0.1  # pixels
+_SHARP = 1  # a radius in pixels, under which nobody sees that a corner is not round
 _TUCKED_IN = 0.985  # or the round start of a branch and its parent's end would speckle each other
 
 
@@ -75,7 +76,7 @@ def draw_tubes(
     dots = int(pen.dots * size[0]), int(pen.dots * size[1])
     scale = pen.dots * camera.pixels_per_unit(size)
     samples = 2 if dots[0] * dots[1] > _LARGE else 3
-    strands = shot.strands.simplified(_TOLERANCE / scale, 2).rounded().simplified(_TOLERANCE / scale, 2)
+    strands = shot.strands.simplified(_TOLERANCE / scale, 2).rounded(_SHARP / scale).simplified(_TOLERANCE / scale, 2)
     strands = strands.thickened(least * pen.dots / scale)
     layer, scenery = _layer(strands), shot.stage.scenery
     detail = IN_PRINT if scenery else replace(IN_PRINT, triangles=min(dots[0] * dots[1], IN_PRINT.triangles))
