@@ -70,7 +70,7 @@ class Frames:
     def _hides(self, t: float, camera: Camera) -> bool:
         for roles in self._views:
             points = np.concatenate([self._stage.layers[role].figure.pose(t).points for role in roles])
-            x, y, _ = camera.project(points, self._layout).T
+            x, y, _ = camera.project(points, self._layout).T.copy()
             for box in filter(None, map(bounds, self._margins(roles, t, camera))):
                 if ((x > box[0] - 3) & (y > box[1] - 3) & (x < box[2] + 3) & (y < box[3] + 3)).any():
                     return True

@@ -222,16 +222,18 @@ class Stage:
         poses = [figure.pose(0.5 * figure.moves) for figure in self.figures.values()]
         if self.edits:  # half edited, a tree can reach beyond both
             poses += [self.layers[Role.EDITS].figure.pose(t) for t in (0.25, 0.5, 0.75)]
-        walls = np.concatenate([points + sign * radii[:, None] for points, radii in poses for sign in (-1, 1)])
+        # By coordinate, along which numpy finds extremes ten times as fast.
+        axes = [(points.T.copy(), radii) for points, radii in poses]
+        walls = np.hstack([points + sign * radii for points, radii in axes for sign in (-1, 1)])
         if isinstance(self.scenery, Shell):  # what was not traced must be in view too
-            walls = np.concatenate([walls, self.scenery.outline])
+            walls = np.hstack([walls, self.scenery.outline.T])
         if self.flat:
             rotation = np.eye(3)
         elif rotation is None and self.upright:
             rotation = self.bearing().rotation(VIEWPOINTS["anterior"])
         elif rotation is None:
-            rotation = _facing(np.array([np.ptp(axis) for axis in walls.T]))
-        return Camera.framing(walls, rotation)
+            rotation = _facing(np.ptp(walls, axis=1))
+        return Camera.framing(walls.T, rotation)
 
     def counterparts(self, role: Role, strand: int) -> dict[Role, int]:
         """The strand that stands for the same branch in each figure that has one."""

@@ -72,7 +72,8 @@ def shown_parts(mark: Points | Segments | Bars | Shapes | Texts, theme: Theme) -
     finite = np.isfinite(places).all(axis=1)
     if isinstance(mark.colours, str):
         return places[finite], [colour_of(mark.colours, theme)] * int(finite.sum())
-    return places[finite], [colour_of(mark.colours[part], theme) for part in np.flatnonzero(finite).tolist()]
+    inks = {colour: colour_of(colour, theme) for colour in set(mark.colours)}
+    return places[finite], [inks[mark.colours[part]] for part in np.flatnonzero(finite).tolist()]
 
 
 def spans(plot: Plot) -> tuple[Span, Span]:

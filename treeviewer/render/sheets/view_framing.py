@@ -105,7 +105,7 @@ def _rotation(shot: Shot, asked: str | Camera | None, usual: Floats) -> Floats:
 
 def _around(shots: Sequence[Shot], rotation: Floats) -> Camera:
     balls = np.vstack([shot.balls for shot in shots])
-    seen, radii = balls[:, :3] @ rotation.T, balls[:, 3:]
-    low, high = (seen - radii).min(axis=0), (seen + radii).max(axis=0)
+    seen, radii = rotation @ balls[:, :3].T, balls[:, 3]
+    low, high = (seen - radii).min(axis=1), (seen + radii).max(axis=1)
     half = np.maximum((high - low)[:2], 1e-3 * (high - low).max() or 1.0) / 2
     return Camera(rotation, (low + high) / 2 @ rotation, half)

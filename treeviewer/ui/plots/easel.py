@@ -184,8 +184,9 @@ def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> It
             yield pg.PlotCurveItem(*corners(mark).T[:2], pen=pen, connect="finite", antialias=True)
         case Segments():
             places, colours = shown_parts(mark, theme)
+            each = np.array(colours)
             for colour in dict.fromkeys(colours):
-                ends = places[np.array(colours) == colour].reshape(-1, 2)
+                ends = places[each == colour].reshape(-1, 2)
                 item = pg.PlotCurveItem(*ends.T, pen=pg.mkPen(colour, width=mark.width), connect="pairs")
                 item.opts["antialias"] = len(places) < 2000
                 item.setSegmentedLineMode("on")
