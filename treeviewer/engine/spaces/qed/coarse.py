@@ -16,8 +16,8 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.topology import child_counts, nearest_marked, sum_below
 
 _CROWN = 2_000
-_IN_DOUBT = 8
-"""A match with less than one in this many of a crown's nodes below it rests too much on what is hidden."""
+_IN_DOUBT = 16
+"""Where each child of a fork has less than one in this many of a crown's nodes, their match rests on what is hidden."""
 _LIKENESS = 0.25
 """The share of their greatest possible gain that two hidden forests are credited with."""
 
@@ -46,7 +46,7 @@ class _Crowns:
 
     def of(self, part: range, share: float) -> _Crown:
         """Of whole subtrees: their forks are opened, the most laden first, until this share of the nodes shows."""
-        shape, size = self._shape, min(max(round(share * len(part)), 2 * _IN_DOUBT), len(part))
+        shape, size = self._shape, min(max(round(share * len(part)), _IN_DOUBT), len(part))
         ranks = np.sort(np.partition(self._ranks[part.start : part.stop], size - 1)[:size])
         last = ranks[np.searchsorted(np.cumsum(self._degrees[self._order[ranks]])[:-1], size)]
         nodes = np.append(0, part.start + np.flatnonzero(self._ranks[shape.parents[part.start : part.stop]] <= last))
@@ -58,7 +58,9 @@ class _Crowns:
             squares=top.squares + hidden,
             weights=sum_below(top.parents, top.squares + hidden),
         )
-        return _Crown(top, nodes, seen < shape.stops[nodes] - nodes, _IN_DOUBT * seen <= len(nodes))
+        # No more than half is ever in doubt, so the parts shrink.
+        in_doubt = _IN_DOUBT * seen <= len(nodes) * self._degrees[nodes].clip(2, _IN_DOUBT // 2)
+        return _Crown(top, nodes, seen < shape.stops[nodes] - nodes, in_doubt)
 
 
 def coarse_to_fine(a: Shape, b: Shape, search: Search, progress: Progress = unwatched, crown: int = _CROWN) -> Ints:
