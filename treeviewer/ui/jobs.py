@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from treeviewer.engine.spaces.metrics import METRICS
@@ -68,6 +69,13 @@ def prepare_shown(cohort: "Cohort", job: Job) -> None:
     job.title, job.total = title, 0
 
 
+def _make_qt_classes() -> None:
+    """PySide makes each on first use, and crashes if two threads do so at once, as when a job imports a panel."""
+    for module in (QtCore, QtGui, QtWidgets):
+        for name in dir(module):
+            getattr(module, name)
+
+
 class Jobs(QObject):
     """Work is a generator, run in a thread. Each thing that it yields reaches `on_result` in the GUI thread.
 
@@ -86,6 +94,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        _make_qt_classes()
         self.running: dict[str, Job] = {}
         self._threads: list[threading.Thread] = []
         # While the window takes in and paints a result, jobs wait, so that they do not compete for the GIL.

@@ -36,13 +36,15 @@ class Side(Panel):
         self.vessels, self.features = DropDown(), DropDown()
         self.vessels.setPlaceholderText("Dark or bright")
         self.vessels.fill({kind: f"{capitalised(kind)} vessels" for kind in VESSELS})
-        self.parts, self.plot = ReportParts(window, "Segmentation"), PlotView(window.state.theme, shape=0.5)
-        self.sentence = self.parts.sentence
-        self.sentence.setMinimumHeight(_SENTENCE_LINES * self.fontMetrics().lineSpacing())  # or the diagram would jump
         self.resume, self.reset, self.save_mask = (
             having(QPushButton(text), focusPolicy=Qt.FocusPolicy.TabFocus)
             for text in ("Resume", "Back to the defaults", "Save mask…")
         )
+        self.parts = ReportParts(window, "Segmentation", self.save_mask)
+        self.parts.account.setParent(self)  # it has none to give
+        self.plot = PlotView(window.state.theme, shape=0.5)
+        self.sentence = self.parts.sentence
+        self.sentence.setMinimumHeight(_SENTENCE_LINES * self.fontMetrics().lineSpacing())  # or the diagram would jump
         self.dials = {name: Dial(work, name) for name in ("level", "persistence", "loops", "saddle", "gap")}
         self.radii = [having(NumberBox(1e-6, 1e6, 1), keyboardTracking=False) for _ in range(2)]
         self._options = Rows(self)
@@ -57,8 +59,7 @@ class Side(Panel):
         self.column.addWidget(self.plot, 100)
         self.column.addStretch(1)
         self.options_fold = Fold("Options", self._options, self.reset)
-        saves = SideBySide(self.parts.save_figure, self.parts.save_table, self.save_mask)
-        Footer(self, [self.options_fold, self.parts.method_fold], saves)
+        Footer(self, [self.options_fold, self.parts.method_fold], self.parts.saves)
         self._connect()
         self._take_analysis()
         self._refresh()

@@ -131,6 +131,9 @@ class AnalysisPanel(ResultPanel[Result]):
             rows.form.addRow("Metric", self.metric_box)
             self.in_full_box = InFullBox(self.workspace)
             self.options.folded.form.addRow(self.in_full_box)
+        elif not self.metric_box.parent():
+            self.metric_box.setParent(self)  # or it would outlive the window
+            self.metric_box.hide()
 
     def _connect(self) -> None:
         super()._connect()

@@ -26,6 +26,9 @@ class PersistencePanel(PagedPanel[TreesPage | PersistenceImagesPanel]):
     def __init__(self, window: "MainWindow") -> None:
         self.trees = TreesPage(window)
         super().__init__(window, self.trees.tab, _PURPOSES, {MAP: self._open_map})
+        if not self.trees.parent():  # the tab opened on the images, and this page would outlive the window
+            self.trees.setParent(self)
+            self.trees.hide()
 
     def page_for(self, title: str) -> TreesPage | PersistenceImagesPanel:
         self.trees.show_bars(title == BARCODE)

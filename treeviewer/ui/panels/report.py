@@ -33,7 +33,7 @@ class Report:
 
 
 class ReportParts(QObject):
-    def __init__(self, window: "MainWindow", title: str) -> None:
+    def __init__(self, window: "MainWindow", title: str, *further_saves: QPushButton) -> None:
         super().__init__(window)
         self._window, self._title = window, title.lower()
         self.report, self.ready = Report(""), False
@@ -44,7 +44,7 @@ class ReportParts(QObject):
         )
         self._copy_python.setToolTip("A script that makes this result again from the saved study.")
         self.method_fold = Fold("Method", self.method, SideBySide(self._copy, self._copy_python))
-        self.saves = SideBySide(self.save_figure, self.save_table)
+        self.saves = SideBySide(self.save_figure, self.save_table, *further_saves)
         self.save_figure.clicked.connect(lambda: window.exports.open_dialog(PANEL_FIGURE))
         self.save_table.clicked.connect(self._save_table)
         self._copy.clicked.connect(lambda: QApplication.clipboard().setText(self.method.text()))
