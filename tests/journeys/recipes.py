@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import re
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from treeviewer.render.recipes.table import follow
 from treeviewer.ui.grey.side import Side
 from treeviewer.ui.panels.pair import PairPanel
 from treeviewer.ui.panels.result import ResultPanel
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
 class RecipeCheck:
@@ -36,7 +40,14 @@ def through_json(recipe):
     return replace(recipe, options=json.loads(json.dumps(recipe.options, allow_nan=False)))
 
 
-def check_made(panel, made):
+def _are_near(one, other, tolerance):
+    """Two lines of a table, with the same words between their numbers."""
+    if not (one and other) or _NUMBER.sub("#", one) != _NUMBER.sub("#", other):
+        return False
+    return np.allclose(*(np.array(_NUMBER.findall(own), float) for own in (one, other)), tolerance, tolerance)
+
+
+def check_made(panel, made, tolerance=0):
     report = panel.parts.report
     # Groups moves its later sentences under the plot, and the images say first why a test could not be made.
     if report.recipe.kind == "groups":
@@ -44,12 +55,16 @@ def check_made(panel, made):
     elif report.recipe.kind == "persistence-images":
         assert panel.result.obstacle + made.sentence == report.sentence
     else:
-        assert made.sentence == report.sentence
-    assert rows_text(made.rows()) == rows_text(report.table())
+        assert made.sentence == report.sentence, (made.sentence, report.sentence)
+    for rows in zip_longest(rows_text(made.rows()).splitlines(), rows_text(report.table()).splitlines()):
+        assert rows[0] == rows[1] or (tolerance and _are_near(*rows, tolerance)), rows
     assert made.method and report.method.startswith(made.method) and report.method.count("The software was") == 1
     assert made.figure
     if (shown := getattr(panel, "view", None) and panel.view.exhibit) and not shown.title.endswith("(preview)"):
         own = made.exhibit
         assert (own.title, list(own.shadings), own.labels) == (shown.title, list(shown.shadings), shown.labels)
-        assert all(np.array_equal(a.points, b.points) for a, b in zip(own.trees, shown.trees, strict=True))
+        assert all(
+            a.points.shape == b.points.shape and np.allclose(a.points, b.points, tolerance, tolerance)
+            for a, b in zip(own.trees, shown.trees, strict=True)
+        )
     pickle.dumps((made.figure, shown))  # for the process that draws the preview

@@ -158,3 +158,14 @@ def test_each_mode_returns_as_it_was_left(start, folder):
         user.push(mode)
     assert user.stage is stage and user.window.state.camera is camera
     assert user.window.centre.pair_panel.isVisible()
+
+
+def test_a_typed_name_goes_to_its_tree_though_the_list_changes_meanwhile(start, folder):
+    user = start(folder)
+    user.click_name("three")
+    user.choose("rename")
+    user.choose("rename")
+    user.type("fork")
+    user.window.workspace.do("Remove tree", user.study.removed("one"))
+    user.key("Return")
+    assert user.listed == ["fork", "two"]

@@ -73,7 +73,8 @@ class TreeRows(QListWidget):
         for dock in self.window().findChildren(QDockWidget):
             dock.setVisible(dock.isVisible() or dock.isAncestorOf(self))
         self.setFocus()
-        self.editItem(self.currentItem())
+        if self.state() is not QListWidget.State.EditingState:
+            self.editItem(self.currentItem())
 
     def remove(self) -> None:
         workspace, row = self._workspace, self.currentRow()
