@@ -160,12 +160,15 @@ def test_each_mode_returns_as_it_was_left(start, folder):
     assert user.window.centre.pair_panel.isVisible()
 
 
-def test_a_typed_name_goes_to_its_tree_though_the_list_changes_meanwhile(start, folder):
+def test_a_typed_name_does_not_go_to_a_tree_that_moves_into_its_row(start, folder, qtlog):
     user = start(folder)
     user.click_name("three")
     user.choose("rename")
     user.choose("rename")
-    user.type("fork")
     user.window.workspace.do("Remove tree", user.study.removed("one"))
-    user.key("Return")
-    assert user.listed == ["fork", "two"]
+    user.type("fork")
+    user.press("Return")
+    QTest.qWait(20)
+    user.wait()
+    assert user.listed == ["three", "two"]
+    assert not any("editing failed" in record.message for record in qtlog.records)

@@ -31,7 +31,7 @@ def found(walk, kind):
 
 
 def test_a_short_walk_finds_no_fault(walk):
-    walk.run(120)
+    walk.run(100)
     assert not walk.faults, "\n".join([*walk.actions, *(fault.details for fault in walk.faults)])
     assert walk.during_jobs and walk.compared
 

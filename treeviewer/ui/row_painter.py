@@ -47,16 +47,9 @@ class RowPainter(QStyledItemDelegate):
         QToolTip.showText(event.globalPos(), self._rows.tip(self._rows.entries[index.row()]) if index.isValid() else "")
         return True
 
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: _Index) -> QWidget:
-        """It notes its tree, since another may come to stand in its row while the name is typed."""
-        editor = super().createEditor(parent, option, index)
-        editor.setProperty("key", self._rows.entries[index.row()].key)
-        return editor
-
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: _Index) -> None:
-        key, name = editor.property("key"), editor.property("text")
-        if key in self._workspace.study:
-            self._workspace.edit("Rename", lambda study: study.edited(key, rename, name))
+        key, name = self._rows.entries[index.row()].key, editor.property("text")
+        self._workspace.edit("Rename", lambda study: study.edited(key, rename, name))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         entry, row, palette = self._rows.entries[index.row()], option.rect, option.palette

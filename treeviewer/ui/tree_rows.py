@@ -44,6 +44,10 @@ class TreeRows(QListWidget):
     def show_entries(self, entries: tuple[Entry, ...]) -> None:
         """The rows are reused, so that the list stays where it was scrolled to."""
         before, self.entries = self.entries, entries
+        if editor := self.indexWidget(self.currentIndex()):
+            row = self.currentRow()
+            if row >= len(entries) or entries[row].key != before[row].key:  # what is typed would name another tree
+                self.closeEditor(editor, RowPainter.EndEditHint.RevertModelCache)
         if len(entries) < len(before):
             self.model().removeRows(len(entries), len(before) - len(entries))
         for row, entry in enumerate(entries):
@@ -73,7 +77,7 @@ class TreeRows(QListWidget):
         for dock in self.window().findChildren(QDockWidget):
             dock.setVisible(dock.isVisible() or dock.isAncestorOf(self))
         self.setFocus()
-        if self.state() is not QListWidget.State.EditingState:
+        if not self.indexWidget(self.currentIndex()):
             self.editItem(self.currentItem())
 
     def remove(self) -> None:
