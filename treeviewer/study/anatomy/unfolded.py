@@ -1,6 +1,7 @@
 """The branching diagram of a named tree, with its words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Diagram:
     def has_lengths(self) -> bool:
         return bool(self.named.tree.dimension) and not self.named.tree.frame.laid_out
 
-    @property
+    @cached_property
     def has_diameters(self) -> bool:
         return self.has_lengths and has_measured_radii(self.named.tree)
 
