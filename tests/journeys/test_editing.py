@@ -166,7 +166,7 @@ def test_a_typed_name_does_not_go_to_a_tree_that_moves_into_its_row(start, folde
     user.choose("rename")
     user.choose("rename")
     user.window.workspace.do("Remove tree", user.study.removed("one"))
-    user.type("fork")
+    user.type("zz")
     user.press("Return")
     QTest.qWait(20)
     user.wait()

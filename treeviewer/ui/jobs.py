@@ -97,6 +97,7 @@ class Jobs(QObject):
         _make_qt_classes()
         self.running: dict[str, Job] = {}
         self._threads: list[threading.Thread] = []
+        self._is_shut_down = False
         # While the window takes in and paints a result, jobs wait, so that they do not compete for the GIL.
         self._window_free = threading.Event()
         self._window_free.set()
@@ -108,6 +109,8 @@ class Jobs(QObject):
     def start(
         self, channel: str, title: str, work: Callable[[Job], Iterator[Any]], on_result: Callable[[Any], None]
     ) -> None:
+        if self._is_shut_down:  # the end of one job may ask for another
+            return
         if stale := self.running.pop(channel, None):
             stale.cancelled = True
         job = self.running[channel] = Job(channel, title, on_result, self.progressed.emit, self._window_free)
@@ -128,6 +131,7 @@ class Jobs(QObject):
         self.changed.emit()
 
     def shut_down(self) -> None:
+        self._is_shut_down = True
         self.cancel(*self.running)
         self._window_free.set()
         for thread in self._threads:
