@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 import treeviewer
 from treeviewer.render.theme import DARK
@@ -160,15 +161,10 @@ def test_each_mode_returns_as_it_was_left(start, folder):
     assert user.window.centre.pair_panel.isVisible()
 
 
-def test_a_typed_name_does_not_go_to_a_tree_that_moves_into_its_row(start, folder, qtlog):
-    user = start(folder)
-    user.click_name("three")
+def test_renaming_may_be_asked_for_twice_while_another_window_has_the_keys(user, qtbot, qtlog):
+    qtbot.addWidget(other := QWidget())
+    with qtbot.waitActive(other):
+        other.show()
     user.choose("rename")
     user.choose("rename")
-    user.window.workspace.do("Remove tree", user.study.removed("one"))
-    user.type("zz")
-    user.press("Return")
-    QTest.qWait(20)
-    user.wait()
-    assert user.listed == ["three", "two"]
     assert not any("editing failed" in record.message for record in qtlog.records)

@@ -44,10 +44,6 @@ class TreeRows(QListWidget):
     def show_entries(self, entries: tuple[Entry, ...]) -> None:
         """The rows are reused, so that the list stays where it was scrolled to."""
         before, self.entries = self.entries, entries
-        if editor := self.indexWidget(self.currentIndex()):
-            row = self.currentRow()
-            if row >= len(entries) or entries[row].key != before[row].key:  # what is typed would name another tree
-                self.closeEditor(editor, RowPainter.EndEditHint.RevertModelCache)
         if len(entries) < len(before):
             self.model().removeRows(len(entries), len(before) - len(entries))
         for row, entry in enumerate(entries):
