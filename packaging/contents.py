@@ -14,6 +14,7 @@ UNUSED_MODULES = [
     *("ripser", "persim", "sklearn", "joblib", "narwhals"),  # only ripser's compiled module is called
     *("PIL._avif", "PIL.AvifImagePlugin", "PIL._imagingtk", "pydicom.sr", "vtkmodules.all"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtTest"),
+    *("dask", "distributed"),  # a cluster must run the same Python and libraries, and so needs an install by pip
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
 ]
 # One would rebuild matplotlib's list of fonts at each start, and the other load Qt for each command.

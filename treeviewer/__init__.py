@@ -69,6 +69,7 @@ if TYPE_CHECKING:
     from treeviewer.render.report import write_report
     from treeviewer.render.sheets.description import Sheet, View
     from treeviewer.render.sheets.saving import save_figure
+    from treeviewer.runtime.spreading import on_dask
     from treeviewer.study.anatomy.change import follow_up
     from treeviewer.study.anatomy.correcting import clear_corrections, rename_branch
     from treeviewer.study.anatomy.measures import MEASURES, measure, measures_of
@@ -162,6 +163,7 @@ _HOMES = {
     "model.repairs": ("Repair",),
     "model.subjects": ("SubjectTable",),
     "model.tree": ("Tree",),
+    "runtime.spreading": ("on_dask",),
     "render.contact_sheet": ("write_contact_sheet",),
     "render.flight": ("write_flight",),
     "render.movie": ("write_mode", "write_morph", "write_turntable"),
@@ -236,7 +238,8 @@ __all__ = [
     "fit_process", "follow", "follow_up", "geodesic", "grid_for", "grid_of", "group_means", "group_morph", "images_of",
     "keep_subtree", "laid_out", "lessons", "lines_of", "loops", "loops_of", "m_best", "m_modes", "make", "map_of",
     "match", "mean", "measure", "measures_of", "median", "median_mean", "medoid", "mirror", "mode_clusters", "modes_of",
-    "movie_of", "names_of", "namings_of", "narrowings_of", "network_of", "open_lesson", "open_study", "outliers",
+    "movie_of", "names_of", "namings_of", "narrowings_of", "network_of", "on_dask", "open_lesson",
+    "open_study", "outliers",
     "outliers_of", "own_atlas", "patterns_of", "persistence_image", "phylogram", "prepare", "principal_geodesics",
     "profile_of", "prune", "pseudonymised", "python_for", "read", "read_all", "read_subjects", "readings", "redraw",
     "regress", "rename", "rename_branch", "report_of", "route_to", "save_figure", "save_step", "save_study", "segment",

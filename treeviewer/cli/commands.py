@@ -33,6 +33,7 @@ from treeviewer.cli.persistence_images import persistence_images
 from treeviewer.cli.report import report
 from treeviewer.cli.reporting import note
 from treeviewer.cli.route import route
+from treeviewer.cli.scheduler import SCHEDULER
 from treeviewer.cli.segment import segment
 from treeviewer.cli.studies import study
 from treeviewer.cli.tree_lines import tree_lines
@@ -84,6 +85,7 @@ _TABLE = [
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[PATH... | COMMAND ...]",
 )
+@SCHEDULER
 @click.version_option(package_name="treeviewer")
 def commands() -> None:
     """Compare the shapes of airway and vessel trees.

@@ -8,13 +8,15 @@ import click
 from treeviewer.cli.options import GENERAL, section_of
 from treeviewer.cli.outputs import OVERWRITE, Output, check_outputs
 from treeviewer.cli.paper import check_asked_paper
+from treeviewer.cli.scheduler import asked_scheduler, on_cluster
 
 
 class Guarded(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         check_outputs()
         check_asked_paper()
-        return super().invoke(ctx)
+        with on_cluster(asked_scheduler()):
+            return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: defaultdict[str, list[tuple[str, str]]] = defaultdict(list, {GENERAL: []})

@@ -12,6 +12,7 @@ import click
 from treeviewer.cli.options import PATH, Command, option_in, together
 from treeviewer.cli.outputs import named_files
 from treeviewer.cli.reporting import note, note_left_out, progress_bar
+from treeviewer.cli.scheduler import SCHEDULER
 from treeviewer.model.errors import FileError
 from treeviewer.model.files import check_targets
 from treeviewer.model.wording import some
@@ -121,6 +122,7 @@ _reading_options = together(
     MIRROR_LEFT,
     PIXEL_SIZE,
     _option("--unit", type=click.Choice(["nm", "um", "mm", "cm", "m"]), help="Of files that do not say."),
+    SCHEDULER,
 )  # fmt: skip
 
 

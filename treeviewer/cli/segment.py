@@ -13,6 +13,7 @@ from treeviewer.cli.outputs import OUTPUT, claim_series, may_overwrite, named_fi
 from treeviewer.cli.paper import PAPER, draw_figure
 from treeviewer.cli.reporting import note, progress_bar
 from treeviewer.cli.saving import FOLDER_FORMAT, TREES, check_table_name, is_folder, save_trees
+from treeviewer.cli.scheduler import SCHEDULER
 from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.model.files import check_targets
 from treeviewer.tracing.grey.settings import FILTERS, VESSELS, GreySettings
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 @click.option("--loops", type=float, help="Fill narrow loops and cavities that live less.")
 @MIRROR_LEFT
 @PIXEL_SIZE
+@SCHEDULER
 @AS_JSON
 def segment(
     source: Path,

@@ -13,9 +13,11 @@ from treeviewer.formats.reading import Input, Options
 from treeviewer.model.errors import FileError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
-from treeviewer.runtime.parallel import as_they_come
+from treeviewer.runtime.parallel import as_they_come, core_count
+from treeviewer.runtime.spreading import cluster_in_use
 
 STRAY_SHARE = 0.2
+_WAITING_A_CORE = 4  # masks that a cluster traces while the next files are unpacked
 
 
 class Loaded(NamedTuple):
@@ -78,7 +80,8 @@ def load(
     def all_outcomes() -> Generator[tuple[list[Tree] | FileError, Input, str]]:
         """Grey images in folders wait, and are segmented only if there is nothing else."""
         greys, has_trees = [], False
-        with closing(as_they_come(attempt, inputs, report)) as first:
+        spare = _WAITING_A_CORE * core_count() if cluster_in_use() else 0
+        with closing(as_they_come(attempt, inputs, report, spare)) as first:
             for outcome, found, prefix in zip(first, inputs, _telling_folders(inputs), strict=True):
                 has_trees |= isinstance(outcome, list)
                 if isinstance(outcome, GreyPassedOver):

@@ -1,9 +1,11 @@
 """Open every loop at its weakest place."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.wording import counted, positions
 from treeviewer.tracing.connectivity import chains, closing_loops
 from treeviewer.tracing.graph import RawGraph
@@ -35,18 +37,18 @@ def cut_loops(graph: RawGraph) -> RawGraph:
     graph = replace(graph, vertices=links).with_edges(~dropped)
     doubles, cuts = places[doubled], places[~doubled]
     if len(doubles):
-        graph = noting_each(
-            graph,
-            lambda own, own_lines: (
-                f"Dropped the thinner side of {counted(len(own), 'loop')} lying within one tube "
-                f"({lengths[own_lines].sum():.3g} {unit} in all), at {positions(doubles[own])}."
-            ),
-            doubles,
-            lines,
-        )
+        graph = noting_each(graph, partial(_of_doubles, doubles, lengths, unit), doubles, lines)
     if len(cuts):
-        weakness = "thinnest point" if radii.any() else "longest step"
-        graph = noting_each(
-            graph, lambda own, _: f"Cut {counted(len(own), 'loop')} at the {weakness}: {positions(cuts[own])}.", cuts
-        )
+        graph = noting_each(graph, partial(_of_cuts, cuts, "thinnest point" if radii.any() else "longest step"), cuts)
     return graph
+
+
+def _of_doubles(places: Floats, lengths: Floats, unit: str, own: Ints, own_lines: Ints) -> str:
+    return (
+        f"Dropped the thinner side of {counted(len(own), 'loop')} lying within one tube "
+        f"({lengths[own_lines].sum():.3g} {unit} in all), at {positions(places[own])}."
+    )
+
+
+def _of_cuts(places: Floats, weakness: str, own: Ints, _: Ints) -> str:
+    return f"Cut {counted(len(own), 'loop')} at the {weakness}: {positions(places[own])}."

@@ -11,7 +11,10 @@ from treeviewer.tracing.connectivity import grouped
 from treeviewer.tracing.graph import RawGraph
 
 Wording = Callable[[Ints, Ints], str]
-"""The sentence for some of a repair's places and some of its lines, given by their indices."""
+"""The sentence for some of a repair's places and some of its lines, given by their indices.
+
+While a mask is traced it must be picklable, since the graph may come back from a cluster.
+"""
 
 
 class _Local(Repair):

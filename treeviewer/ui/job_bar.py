@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QStatusBar, QWidget
 
+from treeviewer.runtime.spreading import cluster_in_use
+from treeviewer.ui.cluster_badge import ClusterBadge
 from treeviewer.ui.jobs import Jobs
 
 _TELL_MS = 12_000
@@ -25,6 +27,8 @@ class JobBar(QStatusBar):
         for widget in (self.title, self._bar, self.cancel):
             row.addWidget(widget)
         self.addPermanentWidget(self._row)
+        if cluster := cluster_in_use():
+            self.addPermanentWidget(ClusterBadge(cluster))
         self.setFixedHeight(self.cancel.sizeHint().height() + 6)  # so that the views keep their size
         self._row.hide()
         self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 import warnings
+from array import array
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
@@ -22,12 +23,14 @@ from distributed.versions import VersionMismatchWarning
 from treeviewer.model.errors import ClusterError
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import one_line
-from treeviewer.runtime.remote.packing import Parcel, packed, unpacked
+from treeviewer.runtime.remote.packing import packed, parcel_of, unpacked
 from treeviewer.runtime.remote.worker import OTHER_VERSION, Answer, check_installed, installed, run_batch
 
 _Result = TypeVar("_Result")
+_Held = distributed.Future[Any]
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})")
 _SECONDS_TO_CONNECT = 5.0
+_SECONDS_FOR_WORKERS = 5.0
 _SECONDS_OF_PATIENCE = 20.0  # with a silent scheduler, or while workers restart
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_TO_CLOSE = 1.0
@@ -39,11 +42,11 @@ class Cluster:
         if not (parts := _ADDRESS.fullmatch(address)) or int(parts["port"]) >= 2**16:
             raise ClusterError(f"{address!r} is no address of a Dask scheduler; give one such as tcp://HOST:8786.")
         self.address, self.closed = address, False
-        self.workers = self.threads = 0
-        """Those that can work now."""
+        self._threads_of: dict[str, int] = {}
+        """For each worker that can work now. One that is paused for lack of memory cannot."""
         self._client: Any = None
         self._heard_at = self._staffed_at = time.monotonic()
-        self._sent: WeakKeyDictionary[Tree, tuple[distributed.Future[Parcel], int]] = WeakKeyDictionary()
+        self._sent: WeakKeyDictionary[Tree, tuple[_Held, int]] = WeakKeyDictionary()
         """Each tree's parcel and its place there. The cluster drops a parcel once all its trees are gone here."""
         self._loop, self._over = asyncio.new_event_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._run_loop, name="treeviewer cluster", daemon=True)
@@ -59,7 +62,7 @@ class Cluster:
             cause = "" if isinstance(error, OSError) else f" ({_in_brief(error)})"
             raise ClusterError(f"No Dask scheduler answers at {self.address}{cause}.") from error
         self._soon(self._watch())
-        deadline = time.monotonic() + _SECONDS_TO_CONNECT
+        deadline = time.monotonic() + _SECONDS_FOR_WORKERS
         while not self.workers:
             if time.monotonic() > deadline:
                 raise ClusterError(f"The cluster at {self.address} has no workers; start some, and try again.")
@@ -77,8 +80,17 @@ class Cluster:
         self._thread.join(_SECONDS_TO_CLOSE)
 
     @property
+    def workers(self) -> int:
+        return len(self._threads_of)
+
+    @property
+    def threads(self) -> int:
+        return sum(self._threads_of.values())
+
+    @property
     def is_lost(self) -> bool:
-        return self._client.status != "running" or time.monotonic() - self._heard_at > _SECONDS_OF_PATIENCE
+        is_silent = time.monotonic() - self._heard_at > _SECONDS_OF_PATIENCE
+        return self.closed or is_silent or self._client.status != "running"
 
     def check(self) -> None:
         """Raises if waiting is of no more use."""
@@ -141,23 +153,22 @@ class Cluster:
                 threads = await self._client.scheduler.ncores_running(workers=None)
                 now = time.monotonic()
                 self._staffed_at, self._heard_at = now if threads else self._staffed_at, now
-                self.threads, self.workers = sum(threads.values()), len(threads)
+                self._threads_of = threads
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def _check_workers(self) -> None:
-        for outcome in (await self._client.run(check_installed, installed(), on_error="return")).values():
-            if outcome and not isinstance(outcome, OSError):  # that one has just left
-                raise outcome
+        checks = [self._call(check_installed, installed(), workers=[worker]) for worker in self._threads_of]
+        for check in checks:
+            await check
 
     async def _run(self, work: Callable[..., object], batch: Sequence[tuple[object, ...]]) -> Answer:
         numbers: dict[Tree, int] = {}
         tasks, trees = packed((work, batch), numbers, adding=True), list(numbers)
         self._send([tree for tree in trees if not self._is_there(tree)])
-        parcels: dict[distributed.Future[Parcel], int] = {}
-        places = [(parcels.setdefault(parcel, len(parcels)), place) for parcel, place in map(self._sent.get, trees)]
-        # The scheduler is shown only bytes and Python's own functions, and so it needs no Treeviewer.
-        runner = Task(None, resolve_name, f"{run_batch.__module__}:{run_batch.__name__}")
-        answer = self._submit("batch", operator.call, runner, installed(), pickle.dumps((places, tasks)), *parcels)
+        parcels: dict[_Held, int] = {}
+        sent = [self._sent[tree] for tree in trees]
+        places = [(parcels.setdefault(parcel, len(parcels)), place) for parcel, place in sent]
+        answer = self._call(run_batch, installed(), pickle.dumps((places, tasks)), *parcels)
         try:
             return unpacked(await answer, trees)
         finally:
@@ -167,14 +178,19 @@ class Cluster:
         return tree in self._sent and self._sent[tree][0].status not in ("error", "cancelled")
 
     def _send(self, trees: Sequence[Tree]) -> None:
-        """As tasks, not as scattered data, so that the scheduler can give a dead worker's trees to another."""
+        """A parcel is the result of a task, so that the scheduler can give a dead worker's trees to another.
+
+        It is plain bytes, since Dask waits for ever on data that a worker cannot unpickle.
+        """
         for start in range(0, len(trees), _TREES_A_PARCEL):
             own = trees[start : start + _TREES_A_PARCEL]
-            parcel = self._submit("trees", pickle.loads, pickle.dumps(Parcel(own), pickle.HIGHEST_PROTOCOL))
+            parcel = self._client.submit(array, "B", parcel_of(own), key=f"trees-{uuid4().hex}")
             self._sent.update((tree, (parcel, place)) for place, tree in enumerate(own))
 
-    def _submit(self, kind: str, function: Callable[..., object], *arguments: object) -> distributed.Future[Any]:
-        return self._client.submit(function, *arguments, key=f"treeviewer_{kind}-{uuid4().hex}")
+    def _call(self, function: Callable[..., object], *arguments: object, **where: object) -> _Held:
+        """The function goes by its name, and so the scheduler needs no Treeviewer."""
+        found = Task(None, resolve_name, f"{function.__module__}:{function.__name__}")
+        return self._client.submit(operator.call, found, *arguments, key=f"{function.__name__}-{uuid4().hex}", **where)
 
 
 def _in_brief(error: BaseException) -> str:

@@ -9,25 +9,20 @@ from typing import Any
 from treeviewer.model.tree import Tree
 
 
-class Parcel:
-    """Trees without the text and the images that might tell whose they are. Branch attributes stay, for their names."""
-
-    def __init__(self, trees: Sequence[Tree]) -> None:
-        self.trees = [
-            replace(
-                tree,
-                name="tree",
-                frame=replace(tree.frame, aligned_to=tree.frame.aligned_to and "tree"),
-                repairs=(),
-                source=None,
-                point_attributes={},
-            )
-            for tree in trees
-        ]
-
-    def __sizeof__(self) -> int:
-        """By which Dask decides whether to move a task or its trees."""
-        return sum(tree.points.nbytes for tree in self.trees)
+def parcel_of(trees: Sequence[Tree]) -> bytes:
+    """Without the text and the images that might tell whose they are. Branch attributes stay, for their names."""
+    bare = [
+        replace(
+            tree,
+            name="tree",
+            frame=replace(tree.frame, aligned_to=tree.frame.aligned_to and "tree"),
+            repairs=(),
+            source=None,
+            point_attributes={},
+        )
+        for tree in trees
+    ]
+    return pickle.dumps(bare, pickle.HIGHEST_PROTOCOL)
 
 
 def packed(value: object, numbers: dict[Tree, int], *, adding: bool) -> bytes:

@@ -1,7 +1,10 @@
 """What runs on a worker."""
 
+import pickle
 import sys
 import time
+import weakref
+from array import array
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,11 +13,13 @@ from distributed import get_worker
 
 from treeviewer.model.errors import ClusterError, TreeviewerError
 from treeviewer.model.progress import Cancelled
-from treeviewer.runtime.remote.packing import Parcel, packed, unpacked
+from treeviewer.model.tree import Tree
+from treeviewer.runtime.remote.packing import packed, unpacked
 from treeviewer.runtime.versions import LIBRARIES, release, source_digest
 
 OTHER_VERSION = "has another version of Treeviewer"
 _SECONDS_A_BATCH = 0.5
+_opened: dict[int, list[Tree]] = {}
 
 
 class Answer(NamedTuple):
@@ -40,7 +45,7 @@ def check_installed(wanted: Mapping[str, str]) -> None:
             raise ClusterError(OTHER_VERSION if name == "Treeviewer" else other)
 
 
-def run_batch(wanted: Mapping[str, str], batch: bytes, *parcels: Parcel) -> bytes:
+def run_batch(wanted: Mapping[str, str], batch: bytes, *parcels: "array[int]") -> bytes:
     """It answers soon with what it has, so that little is lost if the worker dies, and long tasks get shared out."""
     check_installed(wanted)  # a worker may have joined since the first check
     worker, deadline = get_worker(), time.monotonic() + _SECONDS_A_BATCH
@@ -50,8 +55,8 @@ def run_batch(wanted: Mapping[str, str], batch: bytes, *parcels: Parcel) -> byte
         if state.state == "cancelled":
             raise Cancelled
 
-    places, tasks = unpacked(batch, ())
-    trees = [parcels[parcel].trees[place] for parcel, place in places]
+    places, tasks = pickle.loads(batch)
+    trees = [_trees_in(parcels[parcel])[place] for parcel, place in places]
     work, every = unpacked(tasks, trees)
     results, refused = [], False
     try:
@@ -64,3 +69,11 @@ def run_batch(wanted: Mapping[str, str], batch: bytes, *parcels: Parcel) -> byte
     except TreeviewerError:
         refused = True
     return packed(Answer(results, refused), {tree: number for number, tree in enumerate(trees)}, adding=False)
+
+
+def _trees_in(parcel: "array[int]") -> list[Tree]:
+    """The same objects for as long as Dask holds the parcel, so that what a space makes of each is made once."""
+    if id(parcel) not in _opened:
+        _opened.setdefault(id(parcel), pickle.loads(parcel))
+        weakref.finalize(parcel, _opened.pop, id(parcel), None)
+    return _opened[id(parcel)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
+from treeviewer.runtime.spreading import on_this_machine
 from treeviewer.study.lessons.kinds import KINDS
 from treeviewer.study.lessons.setup import Motion, Scene, Setup
 
@@ -13,7 +14,8 @@ BLANK = re.compile(r"\{(\w+)\}")
 
 
 def scene_of(setup: Setup) -> Scene:
-    scene: Scene = resolve_name(f"{__package__}.{KINDS[setup.kind].compute}")(setup)
+    with on_this_machine():
+        scene: Scene = resolve_name(f"{__package__}.{KINDS[setup.kind].compute}")(setup)
     return scene
 
 

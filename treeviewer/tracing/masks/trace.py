@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from treeviewer.model.arrays import Ints
 from treeviewer.model.errors import InvalidTreeError
 from treeviewer.model.frame import Frame
 from treeviewer.model.progress import Progress, unwatched
@@ -13,6 +14,7 @@ from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.loops import cut_loops
 from treeviewer.tracing.masks.cavities import filled
+from treeviewer.tracing.masks.keeping import traced_once
 from treeviewer.tracing.record import noting_each
 
 MAX_VOXELS = 30_000_000
@@ -27,6 +29,10 @@ _STAGES = 3
 def trace(mask: Mask, frame: Frame, progress: Progress = unwatched, *, keep_loops: bool = False) -> RawGraph:
     """Smooth, centred lines with the radii of circles of equal area. A mask of one slice is traced in its plane."""
     _check(mask)
+    return replace(traced_once(_centrelines, mask, (frame, keep_loops), progress), source=mask)
+
+
+def _centrelines(mask: Mask, frame: Frame, keep_loops: bool, progress: Progress) -> RawGraph:
     compile_kernels(progress, "tracing")
     # These load numba, which a window that opens no mask never needs.
     from treeviewer.tracing.masks.centring import centred
@@ -43,7 +49,7 @@ def trace(mask: Mask, frame: Frame, progress: Progress = unwatched, *, keep_loop
         raise no_tube
     if len(graph.edges) > MAX_STEPS:
         raise InvalidTreeError(f"Its centrelines are {len(graph.edges):,} voxels long, and the limit is {MAX_STEPS:,}.")
-    graph = replace(graph, frame=frame, source=mask, least_share=DEBRIS_SHARE)
+    graph = replace(graph, frame=frame, least_share=DEBRIS_SHARE)
     if len(cavities):
         graph = graph.noting(f"Filled {counted(len(cavities), 'cavity', 'cavities')} inside the mask.", cavities)
     specks = graph.points[np.bincount(graph.edges.ravel(), minlength=len(graph.points)) == 0]
@@ -55,12 +61,7 @@ def trace(mask: Mask, frame: Frame, progress: Progress = unwatched, *, keep_loop
     graph = graph if keep_loops else cut_loops(graph)
     dropped, tips = spurs(graph, probe)
     if len(tips):
-        graph = noting_each(
-            graph.with_edges(~dropped),
-            lambda own, _: f"Dropped {counted(len(own), 'spur')} that hardly left the wall.",
-            tips,
-            graph.segments(dropped),
-        )
+        graph = noting_each(graph.with_edges(~dropped), _of_spurs, tips, graph.segments(dropped))
 
     progress(2, _STAGES)
     strands = centred(strands_of(graph)[0], probe)
@@ -69,6 +70,10 @@ def trace(mask: Mask, frame: Frame, progress: Progress = unwatched, *, keep_loop
     if mask.is_flat and not mask.placement[2, :2].any():
         strands.points[:, 2] = graph.points[0, 2]  # exactly, or the tree would not count as flat
     return strands.into(graph)
+
+
+def _of_spurs(own: Ints, _: Ints) -> str:
+    return f"Dropped {counted(len(own), 'spur')} that hardly left the wall."
 
 
 def _check(mask: Mask) -> None:
