@@ -13,8 +13,17 @@ from tests.docs.pages import PROJECT, statements_of
 from treeviewer.cli.commands import commands, run
 from treeviewer.cli.outputs import Output
 
-# These install, build or measure, and take minutes.
-TOOLS = {"pip", "tar", "uv", "xvfb-run", "build/environment/bin/python", "treeviewer/install", "treeviewer/treeviewer"}
+# These install, build, measure or serve, and take minutes.
+TOOLS = {
+    "dask",
+    "pip",
+    "tar",
+    "uv",
+    "xvfb-run",
+    "build/environment/bin/python",
+    "treeviewer/install",
+    "treeviewer/treeviewer",
+}
 SCRIPTS = ("./", "packaging/", ".ci/")
 STAND_INS = {"WxH": "640x480", "S": "2", "N": "2", "OPTION=VALUE": "frames=3", "KIND": "strip"}
 
