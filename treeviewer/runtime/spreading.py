@@ -33,10 +33,10 @@ def spread(
     source or point attributes, which stay on this machine as the labels do.
     """
     if cluster := cluster_in_use():
-        from treeviewer.runtime.remote.batches import in_batches
+        from treeviewer.runtime.remote.batches import feed
 
         with lending_core():
-            in_batches(cluster, work, iter(tasks), count, keep, progress)
+            feed(cluster, work, iter(tasks), count, keep, progress)
     else:
         _in_threads(work, iter(tasks), count, keep, progress)
 

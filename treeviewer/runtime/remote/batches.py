@@ -17,7 +17,7 @@ _BATCHES_A_THREAD = 3
 _FIRST_SIZE, _GREATEST_SIZE = 16, 1024
 
 
-def in_batches(
+def feed(
     cluster: Cluster,
     work: Callable[..., _Result],
     tasks: Iterator[tuple[_Label, tuple[object, ...]]],
