@@ -44,6 +44,15 @@ def test_planted_variants_are_counted():
     assert "synthetic" in found.account
 
 
+def test_trees_are_called_people_only_where_a_table_says_whose_they_are():
+    trees = [*airways().values(), replace(airways()["ann"], name="ann again")]
+    found = patterns_of(trees)
+    assert "3 of 6 trees" in found.sentence and "subject table" in found.account
+    rows = [(tree.name, tree.name.split()[0]) for tree in trees]
+    found = patterns_of(with_table(trees, ("name", "person"), rows, person="person"))
+    assert "2 of 5 people" in found.sentence and "subject table" not in found.account
+
+
 def test_the_pattern_turns_where_a_patients_findings_do():
     tree, seen = airways()["cat"], []
     trunk = tree.attributes["label"].tolist().index("RB1+2")

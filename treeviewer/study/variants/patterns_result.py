@@ -19,6 +19,8 @@ from treeviewer.study.variants.traits import WHOLE, Traits
 if TYPE_CHECKING:
     from treeviewer.study.anatomy.own import OwnAtlas
 
+_UNKNOWN_PEOPLE = "Scans of one person count once only where a subject table says whose they are."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Patterns(CohortResult):
@@ -80,6 +82,7 @@ class Patterns(CohortResult):
         said = [
             self.cohort.account(self.by),
             f"The split by group leaves out {several} with scans in several groups." * bool(self.in_several_groups),
+            _UNKNOWN_PEOPLE * (self.by_lobe and len(self.cohort) > 1 and not self._knows_people),
             self.traits.remark,
             f"Names are from the atlas of {self.atlas.title}." if self.atlas else "",
             "Uncertain names are counted too." * self.uncertain,
@@ -156,6 +159,10 @@ class Patterns(CohortResult):
         ]
         return super().record() | {"by": self.by, "sites": sites, "trees": trees}
 
+    @property
+    def _knows_people(self) -> bool:
+        return all(self.cohort.subjects)
+
     def _apart(self, site: Site) -> dict[str, list[str]]:
         return {reason: [self.cohort.entries[at].name for at in places] for reason, places in site.apart.items()}
 
@@ -172,5 +179,5 @@ class Patterns(CohortResult):
         first, ways = most.patterns[0], len(most.patterns)
         return (
             f"The {most.title} varies most, and divides in {ways} ways. The commonest ({first.title}) occurs in "
-            f"{first.count:,} of {first.total:,} people."
+            f"{first.count:,} of {first.total:,} {'people' if self._knows_people else 'trees'}."
         )
