@@ -16,6 +16,8 @@ from treeviewer.model.frame import Frame
 from treeviewer.model.sources import Source
 from treeviewer.model.topology import child_counts, offsets_of, sum_above
 
+_LARGEST = 1e60  # volumes and their moments stay finite
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:
@@ -174,12 +176,12 @@ class Tree:
                 raise InvalidTreeError(f"The attribute {name!r} must have one value or vector for each point.")
 
     def _check_values(self) -> None:
-        if not np.isfinite(self.points).all():
-            raise InvalidTreeError("Coordinates must be finite numbers.")
-        if self.radii is not None and not (np.isfinite(self.radii) & (self.radii >= 0)).all():
-            raise InvalidTreeError("Radii must be finite and not negative.")
+        if not (largest := np.abs(self.points).max(initial=0)) < _LARGEST:
+            raise InvalidTreeError(f"Coordinates must be finite numbers, under {_LARGEST:g}.")
+        if self.radii is not None and not ((self.radii >= 0) & (self.radii < _LARGEST)).all():
+            raise InvalidTreeError(f"Radii must be finite and not negative, and under {_LARGEST:g}.")
         joints = np.where(self.parents[:, None] < 0, self.root, self.ends[self.parents])
-        rounding = 1e-9 * np.abs(self.points).max(initial=0)
+        rounding = 1e-9 * largest
         loose = np.flatnonzero((np.abs(self.starts - joints) > rounding).any(axis=1))
         if len(loose):
             raise InvalidTreeError(f"Branch {loose[0]} does not start where its parent ends.")

@@ -57,7 +57,7 @@ def positions(points: "Floats", most: int = 2) -> str:
 
 def natural_key(name: str) -> list[str | int]:
     """Sorts tree2 before Tree10."""
-    runs = re.split(r"([0-9]+)", name.casefold())
+    runs = re.split(r"([0-9]{1,600})", name.casefold())  # int refuses thousands of digits
     return [int(run) if index % 2 else run for index, run in enumerate(runs)]
 
 

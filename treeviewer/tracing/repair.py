@@ -20,7 +20,8 @@ from treeviewer.tracing.rooting import find_root
 
 MAX_TREES = 10_000
 MAX_BRANCHES = 1_000_000
-MAX_COORDINATE = 1e100  # squares of lengths, and their sums, stay finite
+MAX_COORDINATE = 1e18
+"""And radius. Its square fits single precision, and what programs write for "no value", such as 1e30, lies beyond."""
 
 
 def repair(graph: RawGraph, name: str = "tree", *, longest_only: bool = False) -> list[Tree]:
@@ -74,7 +75,7 @@ def _check_branch_count(graph: RawGraph) -> None:
 def _with_usable_radii(graph: RawGraph) -> RawGraph:
     if graph.radii is None:
         return graph
-    unknown = ~(np.isfinite(graph.radii) & (graph.radii >= 0))
+    unknown = ~((graph.radii >= 0) & (graph.radii < MAX_COORDINATE))
     if not unknown.any():
         return graph
     if unknown.all():

@@ -12,14 +12,13 @@ from treeviewer.model.repairs import Repair
 from treeviewer.model.wording import counted, positions
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.masks.trace import trace
+from treeviewer.tracing.repair import MAX_COORDINATE
 from treeviewer.tracing.solid_shells import closed, welded
 from treeviewer.tracing.solid_voxels import chosen_pitch, filled
 
-_MAX_COORDINATE = 1e30  # volumes stay finite
-
 
 def trace_surface(vertices: Floats, triangles: Ints, frame: Frame, progress: Progress) -> RawGraph:
-    if not (np.abs(vertices) < _MAX_COORDINATE).all():
+    if not (np.abs(vertices) < MAX_COORDINATE).all():
         raise InvalidTreeError("A corner of its surface is not at a usable position.")
     surface = welded(vertices, triangles)
     if len(surface.triangles) == 0:

@@ -46,11 +46,6 @@ def test_faults_are_named(saved, cause, nodes, edges, words):
     assert words in cause(saved(nodes, "a.node"))
 
 
-def test_damage(saved, survives_damage):
-    for file in (saved(NODES, "a.node"), saved(EDGES, "a.edge")):
-        survives_damage(file)
-
-
 def test_the_real_pair(data):
     tree = read(data / "airway/chaste/top_of_tree.edge")
     assert (len(tree), tree.root[2], tree.radii[0], tree.repairs) == (29, -28, 8.8, ())

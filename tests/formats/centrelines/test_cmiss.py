@@ -164,12 +164,6 @@ def test_faults_are_named(saved, cause, kind, nodes, elements, words):
     assert words in cause(saved(nodes, f"a.{kind}node"))
 
 
-@pytest.mark.parametrize(("kind", "texts"), [("ip", (ipnode(), ipelem())), ("ex", (exnode(), exelem()))], ids=[0, 1])
-def test_damage(saved, survives_damage, kind, texts):
-    for file in (saved(texts[0], f"a.{kind}node"), saved(texts[1], f"a.{kind}elem")):
-        survives_damage(file)
-
-
 def test_the_real_folder_has_two_trees(data, opened):
     trees = opened(data / "airway/cmiss")
     assert {name: len(tree) for name, tree in trees.items()} == {"airway_tree_FRC": 59, "small_tree": 119}

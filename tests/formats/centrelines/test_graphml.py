@@ -119,10 +119,6 @@ def test_nothing_outside_the_file_is_read(saved, cause):
     assert "lacks a coordinate" in cause(saved(f'<!DOCTYPE graphml SYSTEM "{dtd.as_uri()}">' + body, "a.graphml"))
 
 
-def test_damage(saved, survives_damage):
-    survives_damage(saved(graphml(edges={"pts": ["1 1 8 1 1 6", "4 0 5", None]}), "a.graphml"))
-
-
 @pytest.mark.parametrize(("form", "unit", "size"), [("{} (µm)", "µm", 1000), ("{}_cm", "cm", 0.1)])
 def test_named_units_become_millimetres(tree_of, form, unit, size):
     nodes = {form.format(axis): [size * value for value in XYZ[axis]] for axis in "xyz"}

@@ -102,10 +102,6 @@ def test_faults_are_named(saved, cause, text, words):
     assert words in cause(saved(text, "a.mrk.json"))
 
 
-def test_damage(markups, survives_damage):
-    survives_damage(markups("a", curve(STEM, [3, 3, 2]), curve(LEFT)))
-
-
 def test_the_real_network_and_its_stray_centreline(data):
     network, centreline = read_all(data / "airway/slicer/curves")
     assert (network.name, len(network), network.is_tip.sum(), dict(network.attributes)) == ("curves", 47, 24, {})

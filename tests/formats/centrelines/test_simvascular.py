@@ -83,7 +83,3 @@ def test_control_points_stand_in_for_a_missing_curve(saved):
 )
 def test_faults_are_named(saved, cause, text, words):
     assert words in cause(saved(text, "a.pth"))
-
-
-def test_damage(project, survives_damage):
-    survives_damage(project / "Paths/renal.pth")

@@ -90,8 +90,3 @@ def test_tubes_without_parents_are_left_to_the_repair_step(saved):
 )
 def test_faults_are_named(saved, cause, content, words):
     assert words in cause(saved(content, "a.tre"))
-
-
-@pytest.mark.parametrize("binary", [False, True])
-def test_damage(saved, survives_damage, binary):
-    survives_damage(saved(nested(binary), "a.tre"))

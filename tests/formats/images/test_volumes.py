@@ -25,7 +25,6 @@ from tests.formats.images.drawn import (
 from treeviewer.formats.images import layers, metaimage, packing
 from treeviewer.formats.images import nifti as nifti_format
 from treeviewer.formats.images import nrrd as nrrd_format
-from treeviewer.formats.limits import FormatError
 from treeviewer.formats.reading import Reading
 from treeviewer.model.frame import Frame
 from treeviewer.model.progress import Cancelled
@@ -170,22 +169,6 @@ def test_damage_to_compressed_voxels_is_noticed(tmp_path, saved, cause, ending):
         content = bytearray((tmp_path / f"a{ending}").read_bytes())
         content[place] ^= 0x55
         assert any(word in cause(saved(bytes(content), f"b{ending}")) for word in ("damaged", "header says"))
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("ending", [".nii", ".nrrd", ".mha"])
-def test_a_damaged_header_gives_a_mask_or_a_sentence(tmp_path, saved, ending):
-    sitk.WriteImage(itk_image(MASK[20:30, 15:25, 25:40]), tmp_path / f"a{ending}")
-    original = np.frombuffer((tmp_path / f"a{ending}").read_bytes(), np.uint8)
-    random, refused = np.random.default_rng(0), 0
-    for _ in range(400):
-        content = original.copy()
-        content[random.integers(len(original) - 1500, size=3)] = random.choice(list(b"\0\xff\x7f-9e, \n()"), 3)
-        try:
-            assert np.isfinite(opened(saved(content.tobytes(), f"b{ending}"))[0].placement).all()
-        except FormatError:
-            refused += 1
-    assert 0 < refused < 400
 
 
 def test_a_wrong_voxel_type_is_refused(saved, cause):

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,11 +102,18 @@ def _markups_in(file: Path, space: str | None) -> list[_Markup]:
         raise FormatError(f"its JSON breaks off or is malformed at line {error.lineno}.") from None
     except (ValueError, RecursionError):
         raise FormatError("it is not JSON text.") from None
-    try:
+    with _expecting("a list of markups, each with its type"):
         entries = document["markups"]
         return [_markup(entry, stem_of(file) if len(entries) == 1 else "", space) for entry in entries]
+
+
+@contextmanager
+def _expecting(content: str) -> Iterator[None]:
+    """JSON may hold any type in any place."""
+    try:
+        yield
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
-        raise FormatError("it does not hold a list of markups, with three numbers for each position.") from None
+        raise FormatError(f"it does not hold {content}.") from None
 
 
 def _markup(entry: dict[str, Any], default_name: str, default_space: str | None) -> _Markup:
@@ -116,14 +125,16 @@ def _markup(entry: dict[str, Any], default_name: str, default_space: str | None)
         raise FormatError(f"it cannot be read in the space {space[:30]!r}, which is neither RAS nor LPS.")
     scale = _millimetres(entry.get("coordinateUnits") or "mm")
     controls = entry.get("controlPoints") or []
-    defined = np.array([str(point.get("positionStatus")).lower() not in _UNPLACED for point in controls], bool)
-    defined &= np.array([bool(point.get("position")) for point in controls], bool)
-    positions = [point["position"] for point, kept in zip(controls, defined, strict=True) if kept]
-    points = np.array(positions, float).reshape(len(positions), 3) * scale
+    with _expecting("a list of control points for each curve, with three numbers for each position"):
+        defined = np.array([str(point.get("positionStatus")).lower() not in _UNPLACED for point in controls], bool)
+        defined &= np.array([bool(point.get("position")) for point in controls], bool)
+        positions = [point["position"] for point, kept in zip(controls, defined, strict=True) if kept]
+        points = np.array(positions, float).reshape(len(positions), 3) * scale
     if not np.isfinite(points).all():
         raise FormatError("a control point's position is not a finite number.")
     points = in_patient_space(RawGraph(points=points, edges=np.empty((0, 2), np.int64)), space).points
-    line = Line(points, _radii(entry, defined, scale), name)
+    with _expecting("a list of measurements for each curve, with a number for each radius"):
+        line = Line(points, _radii(entry, defined, scale), name)
     return _Markup(kind, line, "coordinateSystem" in entry, "coordinateUnits" in entry, int((~defined).sum()))
 
 

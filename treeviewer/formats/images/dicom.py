@@ -10,12 +10,21 @@ from pydicom import Dataset, dcmread
 from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.utils import iter_pixels
 
-from treeviewer.formats.images.dicom_files import dataset_of, gather, parsing, recognises
+from treeviewer.formats.images.dicom_files import (
+    dataset_of,
+    field,
+    finite,
+    frame_count,
+    gather,
+    parsing,
+    recognises,
+    whole_number,
+)
 from treeviewer.formats.images.dicom_stack import Plane, between, stacked
 from treeviewer.formats.images.layers import MAX_SIDE, Gatherer, Layer, checked_shape
 from treeviewer.formats.images.segments import Title
 from treeviewer.formats.images.volume import Volume, traced
-from treeviewer.formats.limits import FormatError
+from treeviewer.formats.limits import DamagedError, FormatError
 from treeviewer.formats.reading import Reading
 from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.wording import counted
@@ -85,7 +94,7 @@ def volume(reading: Reading) -> Volume:
 
 def _file(path: Path) -> _File:
     header = dataset_of(path)
-    size, count = (int(header.Columns), int(header.Rows)), int(header.get("NumberOfFrames") or 1)
+    size, count = (whole_number(header, "Columns"), whole_number(header, "Rows")), frame_count(header)
     if header.get("SamplesPerPixel", 1) != 1:
         raise FormatError("it is a colour picture, and no mask.")
     if count > MAX_SIDE or size[0] * size[1] > MAX_FRAME_PIXELS:
@@ -99,12 +108,15 @@ def _file(path: Path) -> _File:
         raise FormatError("its pixels are compressed in a way that cannot be unpacked here; save it uncompressed.")
     shared = [*(header.get("SharedFunctionalGroupsSequence") or ())[:1]]
     own = header.get("PerFrameFunctionalGroupsSequence")
+    if own and len(own) < count:
+        raise DamagedError(f"it declares {count:,} frames, and describes {len(own):,}")
     planes = [_plane(path, header, [own[index], *shared] if own else shared, index, count) for index in range(count)]
     names = {
-        int(entry.SegmentNumber): str(entry.get("SegmentLabel", "")) for entry in header.get("SegmentSequence", ())
+        whole_number(entry, "SegmentNumber"): str(entry.get("SegmentLabel", ""))
+        for entry in header.get("SegmentSequence", ())
     }
     identity = f"{header.get('SOPInstanceUID') or path} {planes[0].position} {planes[0].number}"
-    return _File(path, size, int(header.BitsAllocated), syntax.is_deflated, planes, names, identity)
+    return _File(path, size, whole_number(header, "BitsAllocated"), syntax.is_deflated, planes, names, identity)
 
 
 def _plane(path: Path, header: Dataset, groups: Sequence[Dataset], index: int, count: int) -> Plane:
@@ -114,17 +126,21 @@ def _plane(path: Path, header: Dataset, groups: Sequence[Dataset], index: int, c
         return next((holder[name].value for holder in holders if holder.get(name) not in (None, "")), None)
 
     def numbers(sequence: str, name: str, *shape: int) -> Floats | None:
-        found = value(sequence, name)
-        return None if found is None else np.array(found, float).reshape(shape)
+        with field(name):
+            found = value(sequence, name)
+            return None if found is None else finite(found).reshape(shape)
+
+    def number(sequence: str, name: str, default: float) -> float:
+        return float(numbers(sequence, name) or default)
 
     position = numbers("PlanePositionSequence", "ImagePositionPatient", 3)
     directions = numbers("PlaneOrientationSequence", "ImageOrientationPatient", 2, 3)
     pixel = numbers("PixelMeasuresSequence", "PixelSpacing", 2)
     spacing = value("PixelMeasuresSequence", "SpacingBetweenSlices") or value("PixelMeasuresSequence", "SliceThickness")
     segment = value("SegmentIdentificationSequence", "ReferencedSegmentNumber")
-    slope = float(value("PixelValueTransformationSequence", "RescaleSlope") or 1)
+    slope = number("PixelValueTransformationSequence", "RescaleSlope", 1)
     if header.get("SegmentationType") == "FRACTIONAL":
-        slope = 1 / int(header.MaximumFractionalValue)
+        slope = 1 / whole_number(header, "MaximumFractionalValue", least=1)
     has_own_position = count == 1 or any("PlanePositionSequence" in group for group in groups)
     return Plane(
         file=path,
@@ -135,12 +151,12 @@ def _plane(path: Path, header: Dataset, groups: Sequence[Dataset], index: int, c
         gap=abs(float(spacing)) if spacing and 1e-6 < abs(float(spacing)) < 1e6 else None,
         segment=None if segment is None else int(segment),
         slope=slope,
-        intercept=float(value("PixelValueTransformationSequence", "RescaleIntercept") or 0),
+        intercept=number("PixelValueTransformationSequence", "RescaleIntercept", 0),
     )
 
 
 def _frames(file: _File) -> Iterator[Column]:
-    with parsing(file.path):
+    with parsing(file.path), field("PixelData"):
         area = file.size[0] * file.size[1]
         if file.bits == 1 and area % 8:  # frames then start within a byte, which pydicom's iterator overlooks
             packed = np.frombuffer(dcmread(file.path).PixelData, np.uint8)

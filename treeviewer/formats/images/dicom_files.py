@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from isal import igzip_lib
 from pydicom import Dataset, dcmread
 from pydicom.filereader import read_file_meta_info
@@ -15,8 +16,9 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian, MediaStorageDirectorySto
 
 from treeviewer.formats.finding import format_of
 from treeviewer.formats.images.packing import Deflated, unpacked
-from treeviewer.formats.limits import MAX_FILE_BYTES, FormatError
+from treeviewer.formats.limits import MAX_FILE_BYTES, DamagedError, FormatError
 from treeviewer.formats.table import DICOM, stem_of
+from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import FileError
 from treeviewer.model.wording import natural_key
 
@@ -24,6 +26,7 @@ from treeviewer.model.wording import natural_key
 warnings.filterwarnings("ignore", module=r"pydicom\b")
 
 _META_START = 144
+_LARGEST = 1e12
 _MOST_VIEWS = 20
 """More 2D images of one patient than this, all of one size, are the slices of a volume."""
 _SORTING_TAGS = [
@@ -58,6 +61,33 @@ def parsing(path: Path) -> Iterator[None]:
         failed = isinstance(error, OSError) and error.errno
         cause = f"cannot be read ({error.strerror})." if isinstance(error, OSError) and failed else None
         raise FileError(path, cause or "it is damaged or cut short, or is not DICOM.") from None
+
+
+@contextmanager
+def field(name: str) -> Iterator[None]:
+    """Within `parsing`, it says which field is missing or makes no sense."""
+    try:
+        yield
+    except (AttributeError, TypeError, ValueError, StopIteration):
+        raise DamagedError(f"it has no usable {name}") from None
+
+
+def finite(values: Any) -> Floats:
+    if not (np.abs(numbers := np.array(values, float)) < _LARGEST).all():
+        raise ValueError
+    return numbers
+
+
+def whole_number(header: Dataset, name: str, least: int = 0) -> int:
+    with field(name):
+        if (number := int(header.get(name))) < least:
+            raise ValueError
+        return number
+
+
+def frame_count(header: Dataset) -> int:
+    with field("NumberOfFrames"):
+        return whole_number(header, "NumberOfFrames", least=1) if header.get("NumberOfFrames") else 1
 
 
 def dataset_of(path: Path, tags: Sequence[str] | None = None) -> Dataset:
@@ -137,13 +167,16 @@ def _image(path: Path) -> _Image | None:
             if "Image" in kind or kind == "Segmentation Storage":
                 raise EOFError
             return None
-        orientation = tuple(round(float(cosine), 2) for cosine in header.get("ImageOrientationPatient") or ())
+        with field("ImageOrientationPatient"):
+            orientation = tuple(round(float(cosine), 2) for cosine in header.get("ImageOrientationPatient") or ())
+        with field("ImagePositionPatient"):
+            position = tuple(map(float, header.get("ImagePositionPatient") or ()))
         return _Image(
             str(header.get("PatientID")),
             str(header.get("SeriesInstanceUID")),
-            (int(header.Rows), int(header.Columns), orientation),
-            tuple(map(float, header.get("ImagePositionPatient") or ())),
-            int(header.get("NumberOfFrames") or 1) > 1 or header.get("Modality") == "SEG",
+            (whole_number(header, "Rows"), whole_number(header, "Columns"), orientation),
+            position,
+            frame_count(header) > 1 or header.get("Modality") == "SEG",
         )
 
 

@@ -1,5 +1,6 @@
 """What a recipe gives."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
@@ -85,7 +86,7 @@ def synthetic_note(trees: Sequence[Tree]) -> str:
 
 def outside(path: str, what: str) -> Path:
     """A study keeps only the place of such a file or folder, so it may be gone."""
-    if "\0" in path or not Path(path).exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path raises for a name that no file can have)
         raise TreeviewerError(
             f"This figure needs the {what} at {path}, which is not there and is no part of the study. "
             "Put it back, or make the figure again in the window."

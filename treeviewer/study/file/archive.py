@@ -11,12 +11,12 @@ import numpy as np
 
 from treeviewer.formats.files import PathName
 from treeviewer.formats.limits import FormatError, blaming, check_size
-from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.files import replacing
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.study.file import check_study_name
 from treeviewer.study.file.arrays import read_arrays, write_arrays
 from treeviewer.study.file.packing import packed
+from treeviewer.study.file.records import MISFITS, part
 from treeviewer.study.file.unpacking import unpacked
 from treeviewer.study.study import Study
 
@@ -27,10 +27,7 @@ MAX_UNPACKED_BYTES = 16_000_000_000
 # We do not compress, but whoever zips the parts again may.
 _MOST_EXPANSION, _ALWAYS_UNPACKED_BYTES = 10, 10_000_000
 _FORMAT, _DOCUMENT, _ARRAYS = "treeviewer study", "study.json", "arrays.bin"
-_DAMAGE = (
-    ArithmeticError, AttributeError, BadZipFile, EOFError, LookupError, RuntimeError, TreeviewerError, TypeError,
-    ValueError, zlib.error,
-)  # fmt: skip
+_DAMAGE = *MISFITS, BadZipFile, EOFError, RuntimeError, zlib.error
 
 
 def save_study(study: Study, path: PathName, *, progress: Progress = unwatched) -> None:
@@ -68,7 +65,7 @@ def _read(archive: ZipFile, size: int, progress: Progress) -> Study:
         document = _migrated(json.loads(stream.read(text.file_size)))
     member = _member(archive, _ARRAYS, size)
     _check_unpacked(text.file_size, member.file_size)
-    with archive.open(member) as stream:
+    with archive.open(member) as stream, part("its arrays"):
         arrays = dict(enumerate(read_arrays(document["arrays"], stream, member.file_size, progress)))
     return unpacked(document, arrays)
 

@@ -5,12 +5,9 @@ import math
 from dataclasses import asdict, astuple, replace
 from typing import Any
 
-from treeviewer.model.errors import TreeviewerError
 from treeviewer.study.figures import DEEPEST, LONGEST_NAME, UNREADABLE, Paper, Recipe, SavedFigure
-from treeviewer.study.file.records import built, checked, settings_from
+from treeviewer.study.file.records import MISFITS, built, checked, settings_from
 from treeviewer.study.loading import unique_name
-
-_DAMAGE = ArithmeticError, AttributeError, LookupError, TreeviewerError, TypeError, ValueError
 
 
 def figure_record(saved: SavedFigure) -> Any:
@@ -35,7 +32,7 @@ def _figure(record: Any) -> SavedFigure:
     try:
         json.dumps(record, allow_nan=False)  # or the study could not be saved again
         return SavedFigure(name, _recipe(record["recipe"], 1), _paper(record["paper"]), checked(record["ending"], str))
-    except _DAMAGE:
+    except MISFITS:
         found = json.loads(json.dumps(record), parse_constant=lambda _: "not a number")
         return SavedFigure(name, Recipe(UNREADABLE, {"found": found}))
 

@@ -1,14 +1,28 @@
 """Values from a study's document, checked against their types. What does not fit raises an ordinary error."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from treeviewer.engine.spaces.metrics import METRICS
+from treeviewer.formats.limits import FormatError
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.study.settings import Settings
 
+MISFITS = ArithmeticError, AttributeError, LookupError, TreeviewerError, TypeError, ValueError
 _Record = TypeVar("_Record")
 _hints = cache(get_type_hints)
+
+
+@contextmanager
+def part(name: str) -> Iterator[None]:
+    """It says where a study that unpacks stops making sense."""
+    try:
+        yield
+    except MISFITS as error:
+        raise FormatError(f"it is damaged, or is from a later Treeviewer: {name} cannot be read.") from error
 
 
 def settings_from(record: dict[str, Any]) -> Settings:

@@ -1,4 +1,4 @@
-"""A study from its document and arrays. Whatever does not fit raises one of Python's ordinary errors."""
+"""A study from its document and arrays."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,7 +15,7 @@ from treeviewer.model.tree import Tree
 from treeviewer.study.entry import Entry
 from treeviewer.study.file.figures import figures_from
 from treeviewer.study.file.packing import SOURCES
-from treeviewer.study.file.records import built, checked, settings_from
+from treeviewer.study.file.records import built, checked, part, settings_from
 from treeviewer.study.study import Study
 from treeviewer.tracing.grey.settings import GreySettings
 
@@ -47,24 +47,25 @@ def unpacked(document: dict[str, Any], arrays: dict[int, Column]) -> Study:
         return Repair(checked(record["sentence"], str), **places, settings=settings)
 
     picture = cache(lambda number: arrays[number].tobytes())
-    sources = [_source(record, arrays, picture) for record in document["sources"]]
-    repairs = [repair_of(record) for record in document["repairs"]]
-    trees = [tree_of(record) for record in document["trees"]]
-    entries = tuple(
-        built(Entry, record | {"tree": trees[record["tree"]], "as_read": trees[record["as_read"]], "paths": []})
-        for record in document["entries"]
-    )
-    if not len({entry.key for entry in entries}) == len({entry.name for entry in entries}) == len(entries):
-        raise ValueError("two trees have one key or name")
-    table = None if document["table"] is None else built(SubjectTable, document["table"])
-    study = Study(
-        entries,
-        table,
-        settings_from(document["settings"]),
-        figures=figures_from(document.get("figures", [])),
-        pseudonymous=checked(document.get("pseudonymous", False), bool),
-    )
-    return study.with_pair(*document["pair"]).with_view(document["view"])
+    with part("the masks and surfaces that were traced"):
+        sources = [_source(record, arrays, picture) for record in document["sources"]]
+    with part("its trees"):
+        repairs = [repair_of(record) for record in document["repairs"]]
+        trees = [tree_of(record) for record in document["trees"]]
+        entries = tuple(
+            built(Entry, record | {"tree": trees[record["tree"]], "as_read": trees[record["as_read"]], "paths": []})
+            for record in document["entries"]
+        )
+        if not len({entry.key for entry in entries}) == len({entry.name for entry in entries}) == len(entries):
+            raise ValueError("two trees have one key or name")
+    with part("its subject table"):
+        table = None if document["table"] is None else built(SubjectTable, document["table"])
+    with part("its metric and other settings"):
+        settings = settings_from(document["settings"])
+    with part("its pair and view"):
+        figures, pseudonymous = figures_from(document.get("figures", [])), document.get("pseudonymous", False)
+        study = Study(entries, table, settings, figures=figures, pseudonymous=checked(pseudonymous, bool))
+        return study.with_pair(*document["pair"]).with_view(document["view"])
 
 
 def _source(record: dict[str, Any], arrays: dict[int, Column], picture: Callable[[int], bytes]) -> Source:

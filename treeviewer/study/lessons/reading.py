@@ -42,15 +42,22 @@ def open_lesson(source: str | os.PathLike[str]) -> Lesson:
             raise TreeviewerError(f"there is no such file or lesson; the lessons are {listed(list(shelved))}.")
         if path.stat().st_size > _MOST_BYTES:
             raise TreeviewerError("it is over a megabyte, and so no lesson.")
-        return _lesson(name, path, tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return _lesson(name, path, _parsed(path))
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror}).") from error
-    except (UnicodeDecodeError, RecursionError) as error:
-        raise FileError(path, "a lesson must be TOML text, saved as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise FileError(path, f"it is not TOML: {error}.") from error
     except TreeviewerError as error:
         raise FileError(path, str(error)) from error
+
+
+def _parsed(path: Path) -> Table:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (UnicodeDecodeError, RecursionError) as error:
+        raise TreeviewerError("a lesson must be TOML text, saved as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise TreeviewerError(f"it is not TOML: {error}.") from error
+    except ValueError as error:
+        raise TreeviewerError("it holds a number of thousands of digits.") from error
 
 
 def _lesson(name: str, path: Path, table: Table) -> Lesson:

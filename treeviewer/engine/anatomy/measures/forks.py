@@ -50,7 +50,8 @@ def _directions(tree: Tree, diameters: Floats) -> tuple[Floats, Floats]:
         shares = np.fmin(_REACH_IN_DIAMETERS * diameters / tree.lengths, 1)
         inner = stations(tree, np.tile(np.arange(len(tree)), 2), np.append(shares, 1 - shares)).sample(tree.points)
         chords = in_space(np.stack([inner[: len(tree)] - tree.starts, tree.ends - inner[len(tree) :]]))
-        leaving, arriving = chords / np.linalg.norm(chords, axis=2, keepdims=True)
+        sizes = np.linalg.norm(chords, axis=2, keepdims=True)  # that of a tiny chord underflows to 0
+        leaving, arriving = np.where(sizes > 0, chords / sizes, np.nan)
     return leaving, arriving
 
 
