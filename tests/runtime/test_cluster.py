@@ -201,6 +201,13 @@ def test_what_is_no_address_is_refused(address):
         pass
 
 
+def test_a_copy_without_dask_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, connection.__name__)
+    with pytest.raises(TreeviewerError, match="lacks distributed"), on_dask("127.0.0.1:0"):
+        pass
+
+
 def test_a_killed_worker_and_then_a_killed_scheduler_cost_no_finished_distance(tmp_path, monkeypatch):
     trees, saved = cohort(48), {}
     expected = distances(trees, metric="qed", cache=False)

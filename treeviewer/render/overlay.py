@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
 from treeviewer.model.arrays import Floats, placed
-from treeviewer.model.errors import FileError, TreeviewerError
+from treeviewer.model.errors import ClusterError, FileError, TreeviewerError
 from treeviewer.model.files import FIGURE_MARK, check_free, replacing
 from treeviewer.model.tree import Tree
 from treeviewer.render.grey_layers import ADDED, INKS, KEPT, shades_of
@@ -36,6 +36,8 @@ def write_overlay(result: "Segmented", path: str | os.PathLike[str], *, overwrit
     check_free(path, overwrite)
     try:
         trees = result.trees
+    except ClusterError:
+        raise
     except TreeviewerError:  # the mask alone then shows why
         trees = []
     image = result.segmentation.analysis.image

@@ -14,7 +14,7 @@ from treeviewer.formats.images.volume import Volume
 from treeviewer.formats.limits import FormatError, NoVessels, blaming
 from treeviewer.formats.reading import Options, Reading
 from treeviewer.formats.table import Format
-from treeviewer.model.errors import InvalidTreeError, TreeviewerError
+from treeviewer.model.errors import ClusterError, InvalidTreeError, TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.sources import Mask, Picture
 from treeviewer.model.tree import Tree
@@ -51,6 +51,8 @@ def read(kind: Format, reading: Reading) -> list[RawGraph]:
         if settings is None and (doubt := doubt_about(segmentation)):
             raise TreeviewerError(doubt)
         return graphs_of(segmentation, reading)
+    except ClusterError:  # the image is not to blame
+        raise
     except TreeviewerError as error:
         if settings is not None:
             raise FormatError(str(error)) from error

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.errors import ClusterError, TreeviewerError
 from treeviewer.ui.jobs import Job, Jobs
 from treeviewer.ui.plots.canvas import load_drawing, set_up_drawing
 
@@ -37,6 +37,8 @@ class Computation(QObject):
                 yield _LOADED
                 yield from analyse(job)
                 yield _FINISHED
+            except ClusterError:  # no refusal: the work can be resumed
+                raise
             except TreeviewerError as error:
                 yield error
 
