@@ -32,7 +32,7 @@ def small(seed, narrowed):
     return person(seed, left_length=1 - 0.1 * narrowed, branches=7)
 
 
-def timed(window, title, *steps, waiting=True):
+def timed(window, title, *steps):
     """A stall is a step until it is painted, or a turn of the event loop while its jobs run."""
     stalls, began = [], time.perf_counter()
 
@@ -44,7 +44,7 @@ def timed(window, title, *steps, waiting=True):
 
     for step in steps:
         turn(step)
-    while waiting and window.jobs.running:
+    while window.jobs.running:
         time.sleep(0.005)
         turn(lambda: None)
     (wall, cpu), took = 1000 * np.max(stalls, axis=0), time.perf_counter() - began
@@ -77,11 +77,12 @@ def use_the_map(window, do, panel):
     corners = (partial(QTest.mouseMove, plot, at) for at in (box.topRight(), box.bottomRight(), box.bottomLeft()))
     press = partial(QTest.mousePress, plot, LEFT, NO_KEY, box.topLeft())
     do("lasso", press, *corners, partial(QTest.mouseRelease, plot, LEFT, NO_KEY, box.bottomLeft()))
-    moves = (partial(QTest.mouseMove, plot, place) for place in places)
-    do(f"hover with {len(workspace.selection):,} selected", *moves)
+    lassoed = workspace.selection
     do("make them a group", QApplication.activeModalWidget().accept)
     assert workspace.study.drawn_groups
     do("undo", workspace.undo)
+    do(f"select {len(lassoed):,}", partial(workspace.select, lassoed))
+    do("hover among them", *(partial(QTest.mouseMove, plot, place) for place in places))
 
 
 def visit(trial, settings_file, align):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -189,7 +190,7 @@ class Study:
     def with_pair(self, a: str | None, b: str | None) -> Self:
         """A lone tree is always A."""
         keys = [*dict.fromkeys(self[one].key for one in (a, b) if one is not None), None, None]
-        return replace(self, pair=(keys[0], keys[1]))
+        return self._with_same_trees(pair=(keys[0], keys[1]))
 
     def picked(self, which: str, *, as_b: bool = False) -> Self:
         """With this tree as A or B. Picking the tree on the other side swaps the two."""
@@ -199,7 +200,7 @@ class Study:
 
     def with_view(self, view: Mapping[str, Any]) -> Self:
         """The view is copied through JSON, so what could not be saved fails here and not at saving."""
-        return replace(self, view=json.loads(json.dumps(dict(view), allow_nan=False)))
+        return self._with_same_trees(view=json.loads(json.dumps(dict(view), allow_nan=False)))
 
     def figure(self, name: str) -> SavedFigure:
         for saved in self.figures:
@@ -236,6 +237,16 @@ class Study:
     def mark(self) -> str:
         """A checksum of all that a figure can depend on, but for the settings."""
         return mark_of(self.entries, self.table)
+
+    @cached_property
+    def phylogram_kinds(self) -> set[str]:
+        return {entry.tree.frame.phylogram for entry in self.entries} - {""}
+
+    def _with_same_trees(self, **changes: Any) -> Self:
+        """It keeps what is known of the trees and the table, which among thousands would be felt at each click."""
+        study = copy(self)
+        vars(study).update(changes)
+        return study
 
     @cached_property
     def _index(self) -> dict[str, Entry]:

@@ -54,7 +54,7 @@ class RowPainter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         entry, row, palette = self._rows.entries[index.row()], option.rect, option.palette
         muted, comparing = palette.color(QPalette.ColorRole.PlaceholderText), self._workspace.mode is Mode.COMPARE
-        selection = self._workspace.selection
+        selection = self._rows.selected_keys
         selected = entry.key in selection if selection else option.state & QStyle.StateFlag.State_Selected
         pointed = entry.key in self._workspace.under_pointer
         if selected or pointed:

@@ -25,6 +25,7 @@ class TreeRows(QListWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.entries: tuple[Entry, ...] = ()
+        self.selected_keys: frozenset[str] = frozenset()
         self._workspace = workspace
         self._pressed: Entry | None = None
         self.setItemDelegate(RowPainter(self, workspace))
@@ -34,7 +35,8 @@ class TreeRows(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         workspace.looked.connect(self._select_current)
         workspace.subjects_changed.connect(self.viewport().update)
-        workspace.selected.connect(self.viewport().update)
+        workspace.selected.connect(self._follow_selection)
+        workspace.replaced.connect(self._follow_selection)
         # The list follows a pointer that rests on a plot, and not one that only passes over it.
         self._rest = QTimer(self, singleShot=True, interval=_SCROLL_AFTER_MS)
         self._rest.timeout.connect(self._scroll_to_pointed)
@@ -146,6 +148,10 @@ class TreeRows(QListWidget):
         """Without the rows that the search hides."""
         rows = range(min(first, last), max(first, last) + 1) if self.entries else ()
         self._workspace.select([*also, *(self.entries[row].key for row in rows if not self.isRowHidden(row))])
+
+    def _follow_selection(self) -> None:
+        self.selected_keys = frozenset(self._workspace.selection)
+        self.viewport().update()
 
     def _select_current(self) -> None:
         if current := self._workspace.current:

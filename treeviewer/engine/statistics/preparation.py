@@ -1,6 +1,6 @@
 """Making trees comparable."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from treeviewer.engine.spaces.compare import check_comparable
 from treeviewer.engine.spaces.inlet import marked
@@ -55,7 +55,7 @@ def prepare(
     scanned = standard_inlet and not all(tree.is_flat and not tree.frame.patient for tree in trees)
     trees = [marked(tree, scanned) for tree in trees]
     if drop_spurs:
-        trees = [tree if tree.derived else without_spurs(tree) for tree in trees]
+        trees = [tree if tree.derived else without_spurs(tree) for tree in _watched(trees, progress)]
     if scanned:
         trees = [tree if tree.derived else with_whole_inlet(tree, drop_twigs=drop_spurs) for tree in trees]
     if common_depth:
@@ -66,6 +66,14 @@ def prepare(
         start = widest_gap_at_root(flat[0])
         trees = [sorted_by_angle(tree, start) if tree.is_flat else tree for tree in trees]
     return trees
+
+
+def _watched(trees: list[Tree], progress: Progress) -> Iterator[Tree]:
+    """Cleaning thousands takes long enough to be cancelled."""
+    for done, tree in enumerate(trees, 1):
+        if not done % 16:
+            progress(0, 0)
+        yield tree
 
 
 def _aligned(trees: list[Tree], scale: bool, progress: Progress) -> list[Tree]:

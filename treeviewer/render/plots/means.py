@@ -28,9 +28,9 @@ def convergence_plot(result: CohortCentre) -> Plot | None:
 
 
 def distances_plot(result: CohortCentre) -> Plot:
-    distances = result.centre.distances
+    distances, unit = result.centre.distances, result.unit
     colours, legend = tree_colours(result.cohort, None)
-    labels = [f"{name}: {measured(own, result.unit)}" for name, own in zip(result.cohort.names, distances, strict=True)]
+    labels = [f"{name}: {measured(own, unit)}" for name, own in zip(result.cohort.names, distances, strict=True)]
     # Two trees lie equally far from their mean, and a close view would show only rounding.
     alike, reach = np.ptp(distances) <= 0.01 * distances.max(), distances.max() or 1
     return Plot(

@@ -32,9 +32,7 @@ def _rooting(rooted: bool) -> Action:
         "&Edit/cohort",
         f"Take all phylograms as {kind_of(rooted)}",
         lambda w, _: w.editor.set_rooted(rooted),
-        available=lambda w: (
-            shows_real_names(w) and any(entry.tree.frame.phylogram == other for entry in w.workspace.study.entries)
-        ),
+        available=lambda w: shows_real_names(w) and other in w.workspace.study.phylogram_kinds,
     )
 
 

@@ -60,4 +60,5 @@ class ColourTest(QObject):
 def _tested(cohort: Cohort, column: str, progress: Progress) -> "ColumnTest":
     from treeviewer.study.groups.column_tests import column_test
 
+    progress(0, 0)  # the map is painted first
     return column_test(cohort, column, progress)

@@ -54,6 +54,7 @@ class Guests(QObject):
         def work(job: Job) -> Iterator["list[Guest]"]:
             from treeviewer.study.map_guests import guests_of
 
+            job.progress(0, 0)  # the map is painted first
             found: list[Guest] = []
             for guest in guests_of(on, derived, groups, job.progress, compute=compute):
                 found.append(guest)

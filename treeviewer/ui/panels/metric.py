@@ -1,7 +1,8 @@
 """The choice of the study's metric."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 
@@ -12,11 +13,19 @@ from treeviewer.ui.widgets import DropDown
 from treeviewer.ui.workspace import Workspace
 
 _FLAGS_ROLE = Qt.ItemDataRole.UserRole - 1
+_NEEDS = {(metric.sees, metric.needs_radii): metric for metric in METRICS.values()}.values()
+_known: WeakKeyDictionary[Tree, Hashable] = WeakKeyDictionary()
 
 
 def choose_metric(workspace: Workspace, name: str) -> None:
     study = workspace.study
     workspace.do("Change metric", study.with_settings(replace(study.settings, metric=name)))
+
+
+def _traits(tree: Tree) -> Hashable:
+    if tree not in _known:
+        _known[tree] = tree.frame.laid_out, tree.frame.phylogram, *(lack(metric, tree) for metric in _NEEDS)
+    return _known[tree]
 
 
 class MetricBox(DropDown):
@@ -26,6 +35,8 @@ class MetricBox(DropDown):
         super().__init__()
         self._workspace = workspace
         self._trees: Sequence[Tree] = ()
+        self._unlike: Sequence[Tree] = ()
+        """One of each sort that the metrics tell apart, to speak for thousands."""
         words: dict[str, str] = {}
         for family, metrics in by_family(METRICS.values()).items():
             words |= {family: family} | {metric.name: metric.title for metric in metrics}
@@ -44,13 +55,13 @@ class MetricBox(DropDown):
 
     def offer_for(self, trees: Sequence[Tree]) -> None:
         if trees != self._trees:
-            self._trees = trees
+            self._trees, self._unlike = trees, list({_traits(tree): tree for tree in trees}.values())
             self._grey_out()
 
     def _grey_out(self) -> None:
         for name, metric in METRICS.items():
-            missing = next(filter(None, (lack(metric, tree) for tree in self._trees)), "")
-            self._enable(name, suits(metric, self._trees))
+            missing = next(filter(None, (lack(metric, tree) for tree in self._unlike)), "")
+            self._enable(name, suits(metric, self._unlike))
             tip = metric.tip + f"\nIt needs {missing} in every tree." * bool(missing)
             self.setItemData(self._rows[name], tip, Qt.ItemDataRole.ToolTipRole)
         self._follow()
@@ -61,6 +72,6 @@ class MetricBox(DropDown):
         self.setItemData(self._rows[name], flags.value * enabled, _FLAGS_ROLE)
 
     def _follow(self) -> None:
-        metric = in_force(self._workspace.study.settings.metric, self._trees)
+        metric = in_force(self._workspace.study.settings.metric, self._unlike)
         self.select(metric.name)
         self.setToolTip(f"{metric.tip}\nThe metric is the same in all tabs.")

@@ -163,7 +163,7 @@ def _ticks(axis: Axis, span: Span, length: int, metrics: QFontMetrics, widest: i
 
 def _items(mark: Mark, plot: Plot, spans: tuple[Span, Span], theme: Theme) -> Iterator[Any]:
     match mark:
-        case Points(colours=str(), shape="circle", hollow=False) if np.size(mark.x) > _CROWD:
+        case Points(shape="circle", hollow=False) if np.size(mark.x) > _CROWD:
             yield Crowd(mark, theme)
         case Points():
             places, colours = shown_parts(mark, theme)

@@ -78,11 +78,13 @@ class Drawing(_Painted):
 
 
 class Crowd(_Painted):
-    """Discs of one colour. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
+    """Discs. Pyqtgraph spends some microseconds of Python on each point, and this spends none."""
 
     def __init__(self, points: Points, theme: Theme) -> None:
         super().__init__()
-        self._points, self._colour = points, colour_of(str(points.colours), theme)
+        own = points.colours
+        self._points = points
+        self._colour = colour_of(own, theme) if isinstance(own, str) else [colour_of(each, theme) for each in own]
 
     def paint(self, painter: QPainter, *_: object) -> None:
         points, seen = self._points, painter.transform()
