@@ -76,7 +76,8 @@ def _outcomes(question: Question, found: Findings) -> dict[str, Outcome]:
 
 
 def location_outcome(question: Question, own: Location) -> Outcome:
-    words = f"{own.explained:.1%} of variance (chance: {own.explained_by_chance:.1%})"
+    digits = 1 if own.explained_by_chance >= 0.001 else 3
+    words = f"{own.explained:.{digits}%} of variance (chance: {own.explained_by_chance:.{digits}%})"
     return Outcome(own.explained, "R2", words, None if question.circular else own.p)
 
 
