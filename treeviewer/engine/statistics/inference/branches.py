@@ -89,6 +89,8 @@ def branch_tests(
     carried = sum_below(parents, means[PRESENCE])
     large = carried >= LEAST_IN_SUBTREE
     both = np.concatenate([measures, _quotients(totals, present * large)], axis=1)
+    by_tree = _quotients(deviations.sum(axis=2), known.sum(axis=2))
+    del deviations, totals, present  # among thousands of trees, each is large
     # A scan that reaches less far keeps the wider branches, and those are then matched to the thinner ones of others.
     shallowness = Bias.of(-np.log(reaches), design)
     biases = dict.fromkeys((CALIBRE, len(MEASURES) + CALIBRE), shallowness) if shallowness else {}
@@ -101,7 +103,6 @@ def branch_tests(
         Tested(tests.p[kinds], tests.statistics[kinds], tests.slopes[kinds])
         for kinds in np.split(np.arange(both.shape[1]), 2)
     )
-    by_tree = _quotients(deviations.sum(axis=2), known.sum(axis=2))
     shifts = feature_tests(by_tree[..., None], design, permutations=permutations, seed=seed, biases=biases)
     sums = [own.sums.T[: len(MEASURES)] for own in (tests, shifts)]
     either = np.max([[strengths(design, of_measure) for of_measure in own] for own in sums], axis=0)
