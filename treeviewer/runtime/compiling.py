@@ -18,6 +18,7 @@ _PARTS = {
     "engine.embedding": ("all",),
     "engine.persistence": ("all",),
     "engine.spaces.edit": ("ordered", "unordered"),
+    "engine.spaces.elastic": ("all",),
     "engine.spaces.bhv": ("all",),
     "engine.variants.bitsets": ("all",),
     "engine.variants.modes": ("all",),

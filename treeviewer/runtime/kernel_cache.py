@@ -17,6 +17,7 @@ _APART = (
     "engine.persistence",
     "engine.spaces.bhv",
     "engine.spaces.edit",
+    "engine.spaces.elastic",
     "engine.variants.bitsets",
     "engine.variants.modes",
     "tracing.grey",
@@ -25,6 +26,11 @@ _APART = (
 _BORROWED = {
     "engine.spaces.bhv": ("engine/spaces/owen_provan.py",),
     "engine.spaces.edit": ("engine/spaces/assignment.py",),
+    "engine.spaces.elastic": (
+        "engine/spaces/assignment.py",
+        "engine/spaces/elastic/courses.py",
+        *(f"engine/spaces/qed/{name}.py" for name in ("backtrack", "frontiers", "programs", "sweep", "tables")),
+    ),
 }
 
 

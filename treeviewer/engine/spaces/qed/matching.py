@@ -73,14 +73,18 @@ def side_of(tree: Tree, thorough: bool = False, ordered: bool = False, radius: b
     known = _sides.setdefault(tree, {})
     if (thorough, ordered, radius) not in known:
         shape = shape_of(tree, ordered, radius)
-        frontiers = frontiers_of(shape, (THOROUGH if thorough else DEFAULT).quotas)
-        if frontiers.most_children > MAX_CHILDREN:
-            raise TreeviewerError(
-                f"{tree.name} has a fork with {frontiers.most_children:,} children, "
-                f"and QED takes up to {MAX_CHILDREN:,}; prune it first."
-            )
-        known[thorough, ordered, radius] = Side(shape, frontiers)
+        known[thorough, ordered, radius] = checked_side(tree.name, shape, THOROUGH if thorough else DEFAULT)
     return known[thorough, ordered, radius]
+
+
+def checked_side(name: str, shape: Shape, effort: Effort) -> Side:
+    frontiers = frontiers_of(shape, effort.quotas)
+    if frontiers.most_children > MAX_CHILDREN:
+        raise TreeviewerError(
+            f"{name} has a fork with {frontiers.most_children:,} children, "
+            f"and QED takes up to {MAX_CHILDREN:,}; prune it first."
+        )
+    return Side(shape, frontiers)
 
 
 def sort_key(shape: Shape) -> tuple[int, bytes, bytes]:

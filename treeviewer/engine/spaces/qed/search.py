@@ -9,6 +9,8 @@ over the frontiers F of u and G of v, where `pairing` assigns their members by `
 of one transition of all the collapsed branches together. The true loss is never greater.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from treeviewer.engine.spaces.qed.backtrack import trace_back
@@ -23,14 +25,24 @@ _WORK_BETWEEN_REPORTS = 2_000_000  # pairs of frontiers
 
 def good_matching(a: Side, b: Side, ordered: bool, progress: Progress) -> Ints:
     """Each node of A's partner in B, or -1."""
-    nodes, forks = ((len(a.shape.parents), len(b.shape.parents)), (len(a.frontiers.forks), len(b.frontiers.forks)))
-    scale = 1 / max(a.shape.weights[0] + b.shape.weights[0], 1e-300)
-    tables = Tables(np.empty(nodes, np.float32), np.empty(forks, np.float32), np.empty(forks, np.int32), scale, ordered)
+    tables = empty_tables(a, b, 1 / max(a.shape.weights[0] + b.shape.weights[0], 1e-300), ordered)
     programs = programs_up_to(a.frontiers.members.shape[1], ordered)
-    attributes_b = np.ascontiguousarray(b.shape.attributes.T * np.sqrt(scale), np.float32)
-    work = len(a.frontiers.owners) * len(b.frontiers.owners) + nodes[0] * nodes[1]
-    rows_at_once = max(16, nodes[0] * _WORK_BETWEEN_REPORTS // work)
-    for stop in range(nodes[0], 0, -rows_at_once):
-        progress(nodes[0] - stop, nodes[0])
-        fill_rows(a, b, attributes_b, programs, tables, max(stop - rows_at_once, 0), stop)
+    attributes_b = np.ascontiguousarray(b.shape.attributes.T * np.sqrt(tables.scale), np.float32)
+    for start, stop in blocks_of_rows(a, b, progress):
+        fill_rows(a, b, attributes_b, programs, tables, start, stop)
     return trace_back(a, b, tables)
+
+
+def empty_tables(a: Side, b: Side, scale: float, ordered: bool) -> Tables:
+    nodes, forks = ((len(a.shape.parents), len(b.shape.parents)), (len(a.frontiers.forks), len(b.frontiers.forks)))
+    return Tables(np.empty(nodes, np.float32), np.empty(forks, np.float32), np.empty(forks, np.int32), scale, ordered)
+
+
+def blocks_of_rows(a: Side, b: Side, progress: Progress) -> Iterator[tuple[int, int]]:
+    """A's nodes from the last to the first, with a chance to cancel between the blocks."""
+    rows = len(a.shape.parents)
+    work = len(a.frontiers.owners) * len(b.frontiers.owners) + rows * len(b.shape.parents)
+    rows_at_once = max(16, rows * _WORK_BETWEEN_REPORTS // work)
+    for stop in range(rows, 0, -rows_at_once):
+        progress(rows - stop, rows)
+        yield max(stop - rows_at_once, 0), stop

@@ -34,11 +34,27 @@ class _Gathered(NamedTuple):
     slot_of: Ints
 
 
+class Workspace(NamedTuple):
+    values: Floats
+    """The programs' values and then the gathered rows share an array, so that an operand may be either."""
+    gathered: _Gathered
+    losses: Floats
+    """Twice the norm that collapses in each frontier of B."""
+
+
 @kernel
 def fill_rows(
     a: Side, b: Side, attributes_b: Floats, programs: Programs, tables: Tables, start: int, stop: int
 ) -> None:
-    # The programs' values and then the gathered rows share an array, so that an operand may be either.
+    room = workspace(a, b, programs, tables)
+    for u in range(stop - 1, start - 1, -1):
+        fill_forest_row(a, b, programs, tables, room, u)
+        _match_node(a, b, attributes_b, tables, u)
+        skip_nodes(a, b, tables, u)
+
+
+@subroutine
+def workspace(a: Side, b: Side, programs: Programs, tables: Tables) -> Workspace:
     first_row = programs.value_count * _LANES
     values = np.empty(first_row + _RECENT_ROWS * len(b.frontiers.columns), np.float32)
     gathered = _Gathered(
@@ -51,15 +67,18 @@ def fill_rows(
     losses = np.empty(len(b.frontiers.owners), np.float32)
     for frontier in range(len(losses)):
         losses[frontier] = 2 * np.sqrt(tables.scale) * b.frontiers.collapsed[frontier]
-    for u in range(stop - 1, start - 1, -1):
-        fork = a.frontiers.fork_of[u]
-        if fork >= 0:
-            tables.forest[fork].fill(0)
-            tables.choices[fork].fill(SKIP)
-            _pair_frontiers(a.frontiers, b.frontiers, programs, tables, gathered, values, losses, fork)
-            _pair_wide_forks(a, b, tables, fork)
-            _skip_forks(a, b, tables, fork)
-        _fill_subtree_row(a, b, attributes_b, tables, u)
+    return Workspace(values, gathered, losses)
+
+
+@subroutine
+def fill_forest_row(a: Side, b: Side, programs: Programs, tables: Tables, room: Workspace, u: int) -> None:
+    fork = a.frontiers.fork_of[u]
+    if fork >= 0:
+        tables.forest[fork].fill(0)
+        tables.choices[fork].fill(SKIP)
+        _pair_frontiers(a.frontiers, b.frontiers, programs, tables, room.gathered, room.values, room.losses, fork)
+        _pair_wide_forks(a, b, tables, fork)
+        _skip_forks(a, b, tables, fork)
 
 
 @subroutine
@@ -178,7 +197,7 @@ def _skip_forks(a: Side, b: Side, tables: Tables, fork: int) -> None:
 
 
 @subroutine
-def _fill_subtree_row(a: Side, b: Side, attributes_b: Floats, tables: Tables, u: int) -> None:
+def _match_node(a: Side, b: Side, attributes_b: Floats, tables: Tables, u: int) -> None:
     row = tables.subtree[u]
     row.fill(0)
     for axis in range(len(attributes_b)):
@@ -191,7 +210,11 @@ def _fill_subtree_row(a: Side, b: Side, attributes_b: Floats, tables: Tables, u:
         forest, forks = tables.forest[a.frontiers.fork_of[u]], b.frontiers.forks
         for other in range(len(forks)):
             row[_index(forks[other])] += forest[other]
-    child = u + 1
+
+
+@subroutine
+def skip_nodes(a: Side, b: Side, tables: Tables, u: int) -> None:
+    row, child = tables.subtree[u], u + 1
     while child < a.shape.stops[u]:
         below = tables.subtree[child]
         for v in range(len(row)):

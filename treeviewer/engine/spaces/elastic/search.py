@@ -1,0 +1,117 @@
+"""The search of plain QED (see `qed.search`), in which a run of A may face a run of B.
+
+With r running over the runs that start at u, and s over those that start at v, only one term changes:
+
+    subtree[u, v] = max(max(gain(r, s), 0) + forest[end of r, end of s], subtree[c, v], subtree[u, d])
+"""
+
+import numpy as np
+
+from treeviewer.engine.spaces.elastic.courses import WIDENING
+from treeviewer.engine.spaces.elastic.runs import Outline, Runs
+from treeviewer.engine.spaces.qed.backtrack import better_below, facing_members, forest_gain
+from treeviewer.engine.spaces.qed.programs import Programs, programs_up_to
+from treeviewer.engine.spaces.qed.search import blocks_of_rows, empty_tables
+from treeviewer.engine.spaces.qed.sweep import fill_forest_row, skip_nodes, workspace
+from treeviewer.engine.spaces.qed.tables import Side, Tables
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.progress import Progress
+from treeviewer.runtime.jit import inlined, kernel, subroutine
+
+_ZERO, _ONE, _TWO, _WIDENING = np.float32([0, 1, 2, WIDENING**2 / 2])
+
+
+def matched_runs(a: Outline, b: Outline, ordered: bool, progress: Progress) -> Ints:
+    """(k, 2) The runs of A and of B that turn into each other."""
+    # The runs' norms are shares of their trees', so gains come in units of |A||B|.
+    tables = empty_tables(a.side, b.side, 1 / max(a.norm * b.norm, 1e-300), ordered)
+    programs = programs_up_to(a.side.frontiers.members.shape[1], ordered)
+    for start, stop in blocks_of_rows(a.side, b.side, progress):
+        _fill_rows(a.side, b.side, a.runs, b.runs, programs, tables, start, stop)
+    inlets = int(a.has_inlet and b.has_inlet)
+    return _trace_back(a.side, b.side, a.runs, b.runs, tables, inlets)[1 - inlets :]
+
+
+@inlined
+def _gain(cosine: float, norms: float, widening: float) -> float:
+    """2|x||y| cos(angle), to second order in the change of radius."""
+    cosine = cosine if cosine > _ZERO else _ZERO
+    gain = _TWO * norms * (_TWO * cosine * cosine - _ONE - _WIDENING * widening * widening)
+    return gain if gain > _ZERO else _ZERO
+
+
+@kernel
+def _fill_rows(
+    a: Side, b: Side, of_a: Runs, of_b: Runs, programs: Programs, tables: Tables, start: int, stop: int
+) -> None:
+    room = workspace(a, b, programs, tables)
+    headings, norms, log_radii, forks = of_b.headings, of_b.norms, of_b.log_radii, of_b.forks
+    gains, best = np.empty(len(norms), np.float32), np.empty(len(norms), np.float32)
+    below = np.zeros(len(b.frontiers.forks) + 1, np.float32)
+    for u in range(stop - 1, start - 1, -1):
+        fill_forest_row(a, b, programs, tables, room, u)
+        best.fill(0)
+        for run in range(of_a.offsets[u], of_a.offsets[u + 1]):
+            gains.fill(0)
+            for axis in range(0, len(headings), 3):
+                x, y, z = of_a.headings[axis, run], of_a.headings[axis + 1, run], of_a.headings[axis + 2, run]
+                xs, ys, zs = headings[axis], headings[axis + 1], headings[axis + 2]
+                for other in range(len(gains)):
+                    gains[other] += x * xs[other] + y * ys[other] + z * zs[other]
+            norm, log_radius = of_a.norms[run], of_a.log_radii[run]
+            for other in range(len(gains)):
+                gains[other] = _gain(gains[other], norm * norms[other], log_radius - log_radii[other])
+            if of_a.forks[run] < len(tables.forest):
+                forest = tables.forest[of_a.forks[run]]
+                for fork in range(len(forest)):
+                    below[fork] = forest[fork]
+                for other in range(len(gains)):
+                    gains[other] += below[np.uint64(forks[other])]
+            for other in range(len(gains)):
+                best[other] = gains[other] if gains[other] > best[other] else best[other]
+        row, firsts = tables.subtree[u], of_b.firsts
+        row.fill(0)
+        for other in range(len(best)):
+            row[np.uint64(firsts[other])] = max(row[np.uint64(firsts[other])], best[other])
+        skip_nodes(a, b, tables, u)
+
+
+@kernel
+def _trace_back(a: Side, b: Side, of_a: Runs, of_b: Runs, tables: Tables, top: int) -> Ints:
+    """Pairs of runs, each before those below it, from the pair (`top`, `top`) on. Some may have no gain."""
+    pairs, count, done = np.full((len(a.shape.parents), 2), top), 1, 0
+    while done < count:
+        facing = facing_members(a, b, tables, of_a.lasts[pairs[done, 0]], of_b.lasts[pairs[done, 1]])
+        for pair in range(len(facing)):
+            pairs[count, 0], pairs[count, 1] = _runs_that_pair(
+                a, b, of_a, of_b, tables, facing[pair, 0], facing[pair, 1]
+            )
+            count += 1
+        done += 1
+    return pairs[:count]
+
+
+@subroutine
+def _runs_that_pair(a: Side, b: Side, of_a: Runs, of_b: Runs, tables: Tables, u: int, v: int) -> tuple[int, int]:
+    """Follow the skips of `subtree[u, v]` down to the runs that face each other."""
+    while True:
+        best, chosen = -1.0, (0, 0)
+        for run in range(of_a.offsets[u], of_a.offsets[u + 1]):
+            for other in range(of_b.offsets[v], of_b.offsets[v + 1]):
+                cosine = _dot(of_a.headings, run, of_b.headings, other)
+                gain = _gain(cosine, of_a.norms[run] * of_b.norms[other], of_a.log_radii[run] - of_b.log_radii[other])
+                gain += forest_gain(a, b, tables, of_a.lasts[run], of_b.lasts[other])
+                if gain > best:
+                    best, chosen = gain, (run, other)
+        next_u, next_v = better_below(a, b, tables, u, v, best)
+        if next_u == u and next_v == v:
+            return chosen
+        u, v = next_u, next_v
+
+
+@inlined
+def _dot(of_a: Floats, run: int, of_b: Floats, other: int) -> float:
+    total = _ZERO
+    for axis in range(len(of_a)):
+        total += of_a[axis, run] * of_b[axis, other]
+    return total
