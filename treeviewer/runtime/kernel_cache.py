@@ -28,7 +28,6 @@ _BORROWED = {
     "engine.spaces.edit": ("engine/spaces/assignment.py",),
     "engine.spaces.elastic": (
         "engine/spaces/assignment.py",
-        "engine/spaces/elastic/courses.py",
         *(f"engine/spaces/qed/{name}.py" for name in ("backtrack", "frontiers", "programs", "sweep", "tables")),
     ),
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints, in_space
 from treeviewer.model.curves import Stations
 from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import (
@@ -16,64 +16,87 @@ from treeviewer.model.topology import (
 )
 from treeviewer.model.tree import Tree
 
-POWER = 4
-"""A length of tube weighs as this power of its radius, as its conductance does."""
+NORM = 0.15
+"""The root of a tree's whole mass, as a share of its size."""
+INLET_LENGTH = 1 / 3
+"""That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip
+# Gauss's three points integrate volume and its moments along a cone exactly.
+_ALONG, _WEIGHTS = 0.5 + np.sqrt(0.15) * np.array([[-1], [0], [1]]), np.array([[5], [8], [5]]) / 18
 
 
 class Masses:
-    """Each fork goes on in its *heir*, the child that bears the most.
+    """Mass goes by volume, and each fork goes on in its *heir*, the child that bears the most.
 
-    The steps between points are laid end to end, each branch followed by its heir, and a place on the tree is the
+    The steps between points are laid end to end, each branch followed by its heir, and a *place* on the tree is the
     mass that comes before it. So a run of branches from heir to heir is an interval.
     """
 
     def __init__(self, tree: Tree) -> None:
         self.radii = counted_radii(tree)
-        before = np.roll(self.radii, 1)
-        weights = tree.steps * mean_power(before, self.radii, POWER)
-        own = np.add.reduceat(weights, tree.offsets[:-1])
+        radii = _between_points(self.radii)
+        volumes = _WEIGHTS * tree.steps * radii**2
+        own = np.add.reduceat(volumes.sum(axis=0), tree.offsets[:-1])
+        borne = sum_below(tree.parents, own)
         self.is_heir = np.zeros(len(tree), bool)
-        self.is_heir[first_of_each(tree.parents, -sum_below(tree.parents, own))] = True
+        self.is_heir[first_of_each(tree.parents, -borne)] = True
         self.idle, self.inlet = _idle_and_inlet(tree, self.is_heir)
         """Twigs too short to divide their parent, which count but are never matched; and the inlet's pieces."""
 
-        below_inlet = ~self.inlet[tree.point_branches]
-        moment = (tree.steps * mean_power(before, self.radii, POWER + 1))[below_inlet].sum()
-        self.calibre = float(moment / weights[below_inlet].sum()) if moment else 1.0
-        """The mean radius by mass. Radii count relative to it, so that mass is an area, and its root a length."""
-        self.own = own / self.calibre ** (POWER - 1)
+        shares = (volumes * ~self.inlet[tree.point_branches]).ravel()
+        shares, points = shares / (shares.sum() or 1), _between_points(in_space(tree.points).T).reshape(3, -1)
+        self.centre: Floats = points @ shares
+        self.size = float(np.sqrt(((points - self.centre[:, None]) ** 2).sum(axis=0) @ shares))
+        self.calibre = float(radii.ravel() @ shares)
+        """By mass and less the inlet: the centre, the root mean square distance from it, and the mean radius."""
 
-        order, counts = preorder(tree.parents, ~self.is_heir), np.diff(tree.offsets) - 1
+        order, counts = preorder(tree.parents, ~self.is_heir, borne), np.diff(tree.offsets) - 1
         self._points = concatenated_ranges(tree.offsets[order], counts[order])
-        self._edges = np.append(0, np.cumsum(weights[self._points + 1] / self.calibre ** (POWER - 1)))
-        self._travelled = np.append(0, np.cumsum(tree.steps[self._points + 1]))
         self._first_steps = offsets_of(counts[order])[np.argsort(order)]
         self._last_steps = self._first_steps + counts - 1
+        edges = np.append(0, np.cumsum(volumes.sum(axis=0)[self._points + 1]))
+        counted_from, counted = self._end_of_inlet(tree, edges)
+        self.norm = NORM * self.size
+        scale = self.norm**2 / (own[~self.inlet].sum() + counted or 1)
+        self.own, self._edges = scale * own, scale * edges
+        self.inlet_start, self.inlet_mass = scale * counted_from, scale * counted
+        """The place from which the inlet counts, and the mass at which it does."""
         self.starts, self.ends = self._edges[self._first_steps], self._edges[self._last_steps + 1]
         """The places where each branch starts and ends."""
 
-    def locate(self, first: Ints, last: Ints, places: Floats) -> tuple[Stations, Floats]:
-        """Where (k, c) places lie on k runs from one branch to another, and how far along the steps that is."""
+    def locate(self, first: Ints, last: Ints, places: Floats) -> Stations:
+        """Where (k, c) places lie on k runs, each from a `first` branch to a `last`."""
         steps = np.searchsorted(self._edges, places, side="right") - 1
         steps = steps.clip(self._first_steps[first, None], self._last_steps[last, None]).ravel()
         mass = self._edges[steps + 1] - self._edges[steps]
         share = np.divide(places.ravel() - self._edges[steps], mass, out=np.ones(len(steps)), where=mass > 0).clip(0, 1)
-        # Along a step the radius is linear in length, so its next power is linear in mass.
-        growth = self.radii[self._points[steps] + 1] / self.radii[self._points[steps]] - 1
-        reached = (1 + share * ((1 + growth) ** (POWER + 1) - 1)) ** (1 / (POWER + 1)) - 1
-        beyond = np.divide(reached, growth, out=share, where=np.abs(growth) > 1e-8).clip(0, 1)
-        travelled = (1 - beyond) * self._travelled[steps] + beyond * self._travelled[steps + 1]
-        return Stations(self._points[steps], beyond), travelled.reshape(places.shape)
+        # Along a step the radius is linear in length, so its cube is linear in mass.
+        start, end = self.radii[self._points[steps]], self.radii[self._points[steps] + 1]
+        reached = np.cbrt((1 - share) * start**3 + share * end**3)
+        beyond = share * _mean_square(start, end) / _mean_square(start, reached)
+        return Stations(self._points[steps], beyond.clip(0, 1))
 
-    def even_radii(self, masses: Floats, lengths: Floats) -> Floats:
-        """Those of cylinders with these masses and lengths."""
-        powers = np.divide(masses, lengths, out=np.full(len(masses), self.calibre), where=(masses > 0) & (lengths > 0))
-        return (powers * self.calibre ** (POWER - 1)) ** (1 / POWER)
+    def evenly_spread(self, count: int) -> Stations:
+        """Places that stand for equal shares of the mass, less the inlet."""
+        start = self.ends[self.inlet].max(initial=0)
+        places = start + (self._edges[-1] - start) * (np.arange(count) + 0.5) / count
+        return self.locate(self._first_steps.argmin(keepdims=True), self._last_steps.argmax(keepdims=True), places[None])
+
+    def _end_of_inlet(self, tree: Tree, edges: Floats) -> tuple[float, float]:
+        """The volume before the standard length of inlet, and that within it. A shorter inlet is stretched."""
+        count, standard = self._last_steps[self.inlet].max(initial=-1) + 1, INLET_LENGTH * self.size
+        lengths = tree.steps[self._points[:count] + 1]
+        if (whole := lengths.sum()) <= standard:
+            return 0.0, edges[count] * standard / (whole or 1)
+        reached = np.cumsum(lengths)
+        step = min(np.searchsorted(reached, whole - standard), count - 1)
+        left, (start, end) = reached[step] - whole + standard, self.radii[self._points[step] + np.arange(2)]
+        counted = edges[count] - edges[step + 1] + left * _mean_square(end + (start - end) * left / lengths[step], end)
+        return edges[count] - counted, counted
 
 
 def counted_radii(tree: Tree) -> Floats:
-    """(p,) All positive. A tree without radii is one unit wide, and a radius of zero stands for the tree's mean."""
+    """(p,) All positive. A tree without radii is equally wide throughout, and a radius of zero stands for the mean."""
     if tree.radii is None or not has_radii(tree):
         return np.ones(len(tree.points))
     if tree.radii.all():
@@ -82,25 +105,22 @@ def counted_radii(tree: Tree) -> Floats:
     return np.where(tree.radii > 0, tree.radii, known @ tree.radii / known.sum() if known.any() else tree.radii.max())
 
 
-def mean_power(start: Floats, end: Floats, power: int) -> Floats:
-    """Of a radius that goes linearly from `start` to `end`."""
-    total, term = np.ones_like(start), np.ones_like(start)
-    for _ in range(power):
-        term = term * end
-        total = total * start + term
-    return total / (power + 1)
+def _mean_square(start: Floats, end: Floats) -> Floats:
+    return (start * start + start * end + end * end) / 3
+
+
+def _between_points(values: Floats) -> Floats:
+    """(..., 3, p) From (..., p) values at the points, those at Gauss's points on the step that leads to each."""
+    return (1 - _ALONG) * np.roll(values, 1, axis=-1)[..., None, :] + _ALONG * values[..., None, :]
 
 
 def _idle_and_inlet(tree: Tree, is_heir: Flags) -> tuple[Flags, Flags]:
     parents = tree.parents
     below, height = sum_below(parents, tree.lengths), sum_above(parents, tree.lengths).max()
-    idle = ~is_heir & (below < _NEGLIGIBLE_TWIG * height)
-    inlet = np.zeros(len(tree), bool)
-    if tree.frame.standard_inlet:
-        sides = ~is_heir & (below >= _NEGLIGIBLE_ON_INLET * height)
-        divides = np.bincount(parents[sides] + 1, minlength=len(tree) + 1) > 0
-        trunk = nearest_marked(parents, ~is_heir | divides[parents + 1]) < 0
-        # A tree that never divides is no inlet's.
-        inlet = trunk & sides.any()
-        idle |= ~is_heir & ~sides & inlet.any() & np.append(inlet, True)[parents] & ~divides[parents + 1]
+    idle, inlet = ~is_heir & (below < _NEGLIGIBLE_TWIG * height), np.zeros(len(tree), bool)
+    sides = ~is_heir & (below >= _NEGLIGIBLE_ON_INLET * height)
+    if tree.frame.standard_inlet and sides.any():
+        at_real_fork = np.isin(parents, parents[sides])
+        inlet = nearest_marked(parents, ~is_heir | at_real_fork) < 0
+        idle |= ~is_heir & ~at_real_fork & np.append(inlet, inlet.any())[parents]
     return nearest_marked(parents, idle) >= 0, inlet

@@ -5,16 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import angles, squared_distances
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
+from treeviewer.engine.spaces.elastic.travel import Unmatched, mean_square_travel, unmatched
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, searched, sort_key
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.engine.spaces.qed.sizes import check_sizes, is_coarse
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress
-from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
 
 
@@ -25,7 +24,7 @@ class Party:
     firsts: Ints
     lasts: Ints
     """The first and the last branch of each matched run."""
-    norms: Floats
+    vectors: Floats
     """Those at which the runs count."""
     times: Floats
     """For each branch, when it has collapsed if it is A's, or when it starts to grow if it is B's."""
@@ -36,12 +35,11 @@ class Matching:
     length: float
     a: Party
     b: Party
-    angles: Floats
     coarse: bool
 
     def reversed(self) -> Self:
-        a, b = (Party(own.firsts, own.lasts, own.norms, 1 - own.times) for own in (self.b, self.a))
-        return type(self)(self.length, a, b, self.angles, self.coarse)
+        a, b = (Party(own.firsts, own.lasts, own.vectors, 1 - own.times) for own in (self.b, self.a))
+        return type(self)(self.length, a, b, self.coarse)
 
 
 def best_matching(a: Tree, b: Tree, *, thorough: bool, ordered: bool, progress: Progress) -> Matching:
@@ -72,28 +70,28 @@ def _searched(a: Outline, b: Outline, thorough: bool, ordered: bool, progress: P
 
 
 def _evaluated(a: Outline, b: Outline, pairs: Ints, coarse: bool) -> Matching:
-    of_a, of_b = a.courses.taken(pairs[:, 0]), b.courses.taken(pairs[:, 1])
-    between = angles(of_a, of_b)
-    gains = (between < np.pi / 2) | (a.has_inlet & b.has_inlet & (pairs[:, 0] == 1))
-    kept = np.flatnonzero(gains & (of_a.norms * of_b.norms > 0))
-    (runs_a, runs_b), of_a, of_b = pairs[kept].T, of_a.taken(kept), of_b.taken(kept)
+    """The squared length is QED's on the vectors, plus the mean squared travel, plus a term for overall calibre."""
+    x, y = a.courses.vectors[pairs[:, 0]], b.courses.vectors[pairs[:, 1]]
+    kept = (np.einsum("ij,ij->i", x, y) > 0) | (a.has_inlet & b.has_inlet & (pairs[:, 0] == 1))
+    (runs_a, runs_b), x, y = pairs[kept].T, x[kept], y[kept]
+    moves = b.courses.landmarks[runs_b] - a.courses.landmarks[runs_a]
+    of_a = unmatched(a.nodes, a.runs.firsts[runs_a], a.runs.lasts[runs_a], moves, b.root - a.root)
+    of_b = unmatched(b.nodes, b.runs.firsts[runs_b], b.runs.lasts[runs_b], -moves, a.root - b.root)
     partners = np.full(len(a.tops), -1)
     partners[0], partners[a.runs.lasts[runs_a]] = 0, b.runs.lasts[runs_b]
-    square, deaths, births = squared_length(_unmatched(a, runs_a), _unmatched(b, runs_b), partners)
-    square += squared_distances(of_a, of_b).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
-    parties = _party(a, runs_a, of_a.norms, deaths), _party(b, runs_b, of_b.norms, births)
-    return Matching(float(np.sqrt(square)), *parties, between[kept], coarse)
+
+    square, deaths, births = squared_length(_left(a, of_a), _left(b, of_b), partners)
+    square += np.square(x - y).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
+    square += mean_square_travel((x * x + x * y + y * y).sum(axis=1) / 3, moves, of_a, of_b)
+    if a.has_radii and b.has_radii and (norms := a.masses.norm * b.masses.norm):
+        square += norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
+    return Matching(float(np.sqrt(square)), _party(a, runs_a, x, deaths), _party(b, runs_b, y, births), coarse)
 
 
-def _unmatched(outline: Outline, runs: Ints) -> Shape:
-    """The shape, with nothing left of these runs."""
-    shape, ends = outline.side.shape, np.zeros(len(outline.tops), np.int64)
-    ends[outline.runs.lasts[runs]] = 1
-    np.subtract.at(ends, shape.parents[outline.runs.firsts[runs]], 1)
-    squares = np.where(sum_below(shape.parents, ends) > 0, 0.0, shape.squares)
-    return shape._replace(attributes=np.zeros((len(squares), 1)), squares=squares)
+def _left(outline: Outline, rest: Unmatched) -> Shape:
+    return outline.side.shape._replace(attributes=np.zeros((len(rest.masses), 1)), squares=rest.masses)
 
 
-def _party(outline: Outline, runs: Ints, norms: Floats, times: Floats) -> Party:
+def _party(outline: Outline, runs: Ints, vectors: Floats, times: Floats) -> Party:
     firsts, lasts = outline.tops[outline.runs.firsts[runs]], outline.bottoms[outline.runs.lasts[runs]]
-    return Party(firsts, lasts, norms, times[outline.node_of])
+    return Party(firsts, lasts, vectors, times[outline.node_of])

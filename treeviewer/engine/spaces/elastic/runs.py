@@ -6,17 +6,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import Courses, courses_of
+from treeviewer.engine.spaces.elastic.courses import Courses, courses_of, unit
 from treeviewer.engine.spaces.elastic.masses import Masses
+from treeviewer.engine.spaces.elastic.travel import Nodes
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, checked_side
 from treeviewer.engine.spaces.qed.shape import shape_from
 from treeviewer.engine.spaces.qed.tables import Side
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints, in_space
+from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import child_counts, nearest_marked, offsets_of
 from treeviewer.model.tree import Tree
 
-INLET_SHARE = 0.25
-"""The mass at which an inlet counts, as a share of the rest of the tree's."""
+REACH = 0.6
+"""The search gains nothing from two like runs whose centres are √2 times this share of the trees' size apart."""
 _LONGEST_RUN, _LONGEST_THOROUGH_RUN = 6, 12
 
 
@@ -29,11 +31,11 @@ class Runs(NamedTuple):
     lasts: Ints
     forks: Ints
     """The fork at which each ends; for a tip, one past the last fork."""
+    vectors: Floats
+    """(12, runs) As shares of the whole tree's norm. These last three are float32."""
     norms: Floats
-    """As shares of the whole tree's. These last three are float32."""
-    headings: Floats
-    """(12, runs)"""
-    log_radii: Floats
+    centres: Floats
+    """(3, runs) In units of `REACH`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,10 @@ class Outline:
     runs: Runs
     courses: Courses
     """Of the runs."""
-    norm: float
+    nodes: Nodes
+    root: Floats
+    """From the centre."""
+    has_radii: bool
 
     @property
     def has_inlet(self) -> bool:
@@ -78,33 +83,33 @@ def _outline(tree: Tree, thorough: bool, ordered: bool) -> Outline:
     closing = np.flatnonzero(~masses.idle & (degrees[:-1] != 1))
     bottoms = closing[np.argsort(stretch_of[closing])]
     own = _counted(tree, masses, tops, bottoms)
-    shape = shape_from(np.append(stretch_of, -1)[tree.parents[tops]], own.norms[:, None] * own.headings, ordered)
+    shape = shape_from(np.append(stretch_of, -1)[tree.parents[tops]], own.vectors, ordered)
     side = checked_side(tree.name, shape, THOROUGH if thorough else DEFAULT)
 
     tops, bottoms = tops[shape.branches], bottoms[shape.branches]
     goes_on = masses.is_heir[tops] & (shape.parents > 0) & ~masses.inlet[tops[shape.parents]]
     firsts, lasts = _run_ends(shape.parents, goes_on, _LONGEST_THOROUGH_RUN if thorough else _LONGEST_RUN)
     courses = _counted(tree, masses, tops[firsts], bottoms[lasts])
-    courses.norms[0] = 0
-    norm = float(np.sqrt(shape.weights[0] + masses.own[masses.idle].sum()))
+    courses.vectors[0] = 0
     runs = Runs(
         offsets_of(np.bincount(firsts)),
         firsts,
         lasts,
         side.frontiers.fork_of[lasts] % (len(side.frontiers.forks) + 1),
-        (courses.norms / (norm or 1)).astype(np.float32),
-        np.ascontiguousarray(courses.headings.T, np.float32),
-        courses.log_radii.astype(np.float32),
+        np.ascontiguousarray(courses.vectors.T / (masses.norm or 1), np.float32),
+        (np.linalg.norm(courses.vectors, axis=1) / (masses.norm or 1)).astype(np.float32),
+        np.ascontiguousarray(courses.landmarks.mean(axis=1).T / (REACH * masses.size or 1), np.float32),
     )
-    return Outline(masses, side, np.argsort(shape.branches)[stretch_of + 1], tops, bottoms, runs, courses, norm)
+    nodes = Nodes(shape.parents, shape.squares, masses.ends[bottoms], in_space(tree.ends[bottoms] - tree.starts[tops]))
+    node_of, root = np.argsort(shape.branches)[stretch_of + 1], in_space(tree.root) - masses.centre
+    return Outline(masses, side, node_of, tops, bottoms, runs, courses, nodes, root, has_radii(tree))
 
 
 def _counted(tree: Tree, masses: Masses, first: Ints, last: Ints) -> Courses:
-    """An inlet has a standard mass, and the shape of as much of its end as has that mass."""
-    inlet, standard = masses.inlet[first], INLET_SHARE * masses.own[~masses.inlet].sum()
-    start, end = masses.starts[first], masses.ends[last]
-    courses = courses_of(tree, masses, first, last, np.where(inlet, np.maximum(start, end - standard), start), end)
-    courses.norms[inlet] = np.sqrt(standard)
+    inlet = masses.inlet[first]
+    start = np.where(inlet, masses.inlet_start, masses.starts[first])
+    courses = courses_of(tree, masses, first, last, start, masses.ends[last])
+    courses.vectors[inlet] = np.sqrt(masses.inlet_mass) * unit(courses.vectors[inlet])
     return courses
 
 

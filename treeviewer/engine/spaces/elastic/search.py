@@ -7,24 +7,23 @@ With r running over the runs that start at u, and s over those that start at v, 
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import WIDENING
 from treeviewer.engine.spaces.elastic.runs import Outline, Runs
 from treeviewer.engine.spaces.qed.backtrack import better_below, facing_members, forest_gain
 from treeviewer.engine.spaces.qed.programs import Programs, programs_up_to
 from treeviewer.engine.spaces.qed.search import blocks_of_rows, empty_tables
 from treeviewer.engine.spaces.qed.sweep import fill_forest_row, skip_nodes, workspace
 from treeviewer.engine.spaces.qed.tables import Side, Tables
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import inlined, kernel, subroutine
 
-_ZERO, _ONE, _TWO, _WIDENING = np.float32([0, 1, 2, WIDENING**2 / 2])
+_ZERO, _TWO = np.float32([0, 2])
 
 
 def matched_runs(a: Outline, b: Outline, ordered: bool, progress: Progress) -> Ints:
     """(k, 2) The runs of A and of B that turn into each other."""
     # The runs' norms are shares of their trees', so gains come in units of |A||B|.
-    tables = empty_tables(a.side, b.side, 1 / max(a.norm * b.norm, 1e-300), ordered)
+    tables = empty_tables(a.side, b.side, 1 / max(a.masses.norm * b.masses.norm, 1e-300), ordered)
     programs = programs_up_to(a.side.frontiers.members.shape[1], ordered)
     for start, stop in blocks_of_rows(a.side, b.side, progress):
         _fill_rows(a.side, b.side, a.runs, b.runs, programs, tables, start, stop)
@@ -33,10 +32,9 @@ def matched_runs(a: Outline, b: Outline, ordered: bool, progress: Progress) -> I
 
 
 @inlined
-def _gain(cosine: float, norms: float, widening: float) -> float:
-    """2|x||y| cos(angle), to second order in the change of radius."""
-    cosine = cosine if cosine > _ZERO else _ZERO
-    gain = _TWO * norms * (_TWO * cosine * cosine - _ONE - _WIDENING * widening * widening)
+def _gain(product: float, norms: float, x: float, y: float, z: float) -> float:
+    """2<r, s>, less an estimate of what it costs to travel between their centres."""
+    gain = _TWO * product - norms * (x * x + y * y + z * z)
     return gain if gain > _ZERO else _ZERO
 
 
@@ -45,7 +43,7 @@ def _fill_rows(
     a: Side, b: Side, of_a: Runs, of_b: Runs, programs: Programs, tables: Tables, start: int, stop: int
 ) -> None:
     room = workspace(a, b, programs, tables)
-    headings, norms, log_radii, forks = of_b.headings, of_b.norms, of_b.log_radii, of_b.forks
+    vectors, norms, centres, forks = of_b.vectors, of_b.norms, of_b.centres, of_b.forks
     gains, best = np.empty(len(norms), np.float32), np.empty(len(norms), np.float32)
     below = np.zeros(len(b.frontiers.forks) + 1, np.float32)
     for u in range(stop - 1, start - 1, -1):
@@ -53,14 +51,15 @@ def _fill_rows(
         best.fill(0)
         for run in range(of_a.offsets[u], of_a.offsets[u + 1]):
             gains.fill(0)
-            for axis in range(0, len(headings), 3):
-                x, y, z = of_a.headings[axis, run], of_a.headings[axis + 1, run], of_a.headings[axis + 2, run]
-                xs, ys, zs = headings[axis], headings[axis + 1], headings[axis + 2]
+            for axis in range(0, len(vectors), 3):
+                x, y, z = of_a.vectors[axis, run], of_a.vectors[axis + 1, run], of_a.vectors[axis + 2, run]
+                xs, ys, zs = vectors[axis], vectors[axis + 1], vectors[axis + 2]
                 for other in range(len(gains)):
                     gains[other] += x * xs[other] + y * ys[other] + z * zs[other]
-            norm, log_radius = of_a.norms[run], of_a.log_radii[run]
+            norm, x, y, z = of_a.norms[run], of_a.centres[0, run], of_a.centres[1, run], of_a.centres[2, run]
+            xs, ys, zs = centres[0], centres[1], centres[2]
             for other in range(len(gains)):
-                gains[other] = _gain(gains[other], norm * norms[other], log_radius - log_radii[other])
+                gains[other] = _gain(gains[other], norm * norms[other], x - xs[other], y - ys[other], z - zs[other])
             if of_a.forks[run] < len(tables.forest):
                 forest = tables.forest[of_a.forks[run]]
                 for fork in range(len(forest)):
@@ -98,8 +97,7 @@ def _runs_that_pair(a: Side, b: Side, of_a: Runs, of_b: Runs, tables: Tables, u:
         best, chosen = -1.0, (0, 0)
         for run in range(of_a.offsets[u], of_a.offsets[u + 1]):
             for other in range(of_b.offsets[v], of_b.offsets[v + 1]):
-                cosine = _dot(of_a.headings, run, of_b.headings, other)
-                gain = _gain(cosine, of_a.norms[run] * of_b.norms[other], of_a.log_radii[run] - of_b.log_radii[other])
+                gain = _gain_between(of_a, run, of_b, other)
                 gain += forest_gain(a, b, tables, of_a.lasts[run], of_b.lasts[other])
                 if gain > best:
                     best, chosen = gain, (run, other)
@@ -110,8 +108,9 @@ def _runs_that_pair(a: Side, b: Side, of_a: Runs, of_b: Runs, tables: Tables, u:
 
 
 @inlined
-def _dot(of_a: Floats, run: int, of_b: Floats, other: int) -> float:
-    total = _ZERO
-    for axis in range(len(of_a)):
-        total += of_a[axis, run] * of_b[axis, other]
-    return total
+def _gain_between(a: Runs, run: int, b: Runs, other: int) -> float:
+    product = _ZERO
+    for axis in range(len(a.vectors)):
+        product += a.vectors[axis, run] * b.vectors[axis, other]
+    x, y = a.centres[0, run] - b.centres[0, other], a.centres[1, run] - b.centres[1, other]
+    return _gain(product, a.norms[run] * b.norms[other], x, y, a.centres[2, run] - b.centres[2, other])

@@ -1,0 +1,54 @@
+"""The pose in which the volume of a deep tree best overlaps that of others.
+
+Two people's deep trees are about equally far apart in QED over some 20° of rotation, since twigs find other partners.
+Their overlap needs no matching, and has one clear peak. Tsin and Kanade, ECCV 2004.
+"""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from treeviewer.engine.spaces.elastic.masses import Masses
+from treeviewer.model.arrays import Floats, in_space
+from treeviewer.model.tree import Tree
+
+_POINTS = 300
+_BLUR = 0.25  # of the trees' size
+_LEAST_CURVATURE = 0.1
+_MOST_STEPS, _SETTLED = 30, 1e-6
+
+
+def cloud(tree: Tree) -> Floats:
+    """Points of equal volume, from the tree's centre and in units of the blur."""
+    masses = Masses(tree)
+    points = in_space(masses.evenly_spread(_POINTS).sample(tree.points))
+    return (points - masses.centre) / (_BLUR * masses.size or 1)
+
+
+def overlapping(moving: Floats, fixed: Floats, rotation: Floats) -> tuple[Floats, Floats]:
+    """The rotation near this one that makes Σ exp(-|x - y|² / 2) greatest, by Newton's method; and the moved cloud."""
+    points = moving @ rotation
+    powers = np.column_stack([np.ones(len(fixed)), fixed, (fixed[:, :, None] * fixed[:, None]).reshape(-1, 9)])
+    powers *= np.exp(-np.square(fixed).sum(axis=1, keepdims=True) / 2)
+    for _ in range(_MOST_STEPS):
+        sums = np.exp(points @ fixed.T - np.square(points).sum(axis=1, keepdims=True) / 2) @ powers
+        step = _newton_step(points, sums[:, 0], sums[:, 1:4], sums[:, 4:].reshape(-1, 3, 3))
+        turn = Rotation.from_rotvec(step[:3]).as_matrix().T
+        points, rotation = points @ turn + step[3:], rotation @ turn
+        if np.abs(step).max() < _SETTLED:
+            break
+    return rotation, points
+
+
+def _newton_step(points: Floats, weights: Floats, firsts: Floats, seconds: Floats) -> Floats:
+    """A turn and a shift, from the kernel's sums of 1, y and y yᵀ at each point."""
+    pulls = firsts - weights[:, None] * points
+    spreads = seconds - firsts[:, :, None] * points[:, None] - points[:, :, None] * pulls[:, None]
+    freedoms = np.hstack([np.cross(np.eye(3), points[:, None]), np.broadcast_to(np.eye(3), spreads.shape)])
+    safe = np.einsum("n,nia,nja->ij", weights, freedoms, freedoms)  # the curvature of a bound that cannot overshoot
+    curvature = safe - np.einsum("nia,nja->ij", freedoms @ spreads, freedoms)
+    torque = pulls.T @ points
+    curvature[:3, :3] -= (torque + torque.T) / 2 - np.trace(torque) * np.eye(3)
+    whitening = np.linalg.inv(np.linalg.cholesky(safe + (1e-9 * np.trace(safe) or 1) * np.eye(6)))
+    values, axes = np.linalg.eigh(whitening @ curvature @ whitening.T)
+    axes = whitening.T @ axes
+    return axes @ (np.einsum("nia,na->i", freedoms, pulls) @ axes / values.clip(_LEAST_CURVATURE))
