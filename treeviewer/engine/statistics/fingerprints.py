@@ -11,7 +11,7 @@ from treeviewer.runtime.versions import code_version
 _CODE = (
     "model/*.py",
     "engine/spaces/**/*.py",
-    *(f"engine/statistics/{name}.py" for name in ("distances", "poses", "centres/*")),
+    *(f"engine/statistics/{name}.py" for name in ("distances", "poses", "overlap", "centres/*")),
 )
 
 

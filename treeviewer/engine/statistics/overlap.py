@@ -5,6 +5,7 @@ Their overlap needs no matching, and has one clear peak. Tsin and Kanade, ECCV 2
 """
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from treeviewer.engine.spaces.elastic.masses import Masses
@@ -13,8 +14,8 @@ from treeviewer.model.tree import Tree
 
 _POINTS = 300
 _BLUR = 0.25  # of the trees' size
-_LEAST_CURVATURE = 0.1
-_MOST_STEPS, _SETTLED = 30, 1e-6
+_LEAST_CURVATURE, _LONGEST_STEP = 0.1, 0.5
+_MOST_STEPS, _SETTLED = 30, 1e-4
 
 
 def cloud(tree: Tree) -> Floats:
@@ -28,9 +29,8 @@ def overlapping(moving: Floats, fixed: Floats, rotation: Floats) -> tuple[Floats
     """The rotation near this one that makes Σ exp(-|x - y|² / 2) greatest, by Newton's method; and the moved cloud."""
     points = moving @ rotation
     powers = np.column_stack([np.ones(len(fixed)), fixed, (fixed[:, :, None] * fixed[:, None]).reshape(-1, 9)])
-    powers *= np.exp(-np.square(fixed).sum(axis=1, keepdims=True) / 2)
     for _ in range(_MOST_STEPS):
-        sums = np.exp(points @ fixed.T - np.square(points).sum(axis=1, keepdims=True) / 2) @ powers
+        sums = np.exp(cdist(points, fixed, "sqeuclidean") / -2) @ powers
         step = _newton_step(points, sums[:, 0], sums[:, 1:4], sums[:, 4:].reshape(-1, 3, 3))
         turn = Rotation.from_rotvec(step[:3]).as_matrix().T
         points, rotation = points @ turn + step[3:], rotation @ turn
@@ -44,11 +44,16 @@ def _newton_step(points: Floats, weights: Floats, firsts: Floats, seconds: Float
     pulls = firsts - weights[:, None] * points
     spreads = seconds - firsts[:, :, None] * points[:, None] - points[:, :, None] * pulls[:, None]
     freedoms = np.hstack([np.cross(np.eye(3), points[:, None]), np.broadcast_to(np.eye(3), spreads.shape)])
-    safe = np.einsum("n,nia,nja->ij", weights, freedoms, freedoms)  # the curvature of a bound that cannot overshoot
-    curvature = safe - np.einsum("nia,nja->ij", freedoms @ spreads, freedoms)
+    safe = _summed(weights[:, None, None] * freedoms, freedoms)  # the curvature of a bound that cannot overshoot
+    curvature = safe - _summed(freedoms @ spreads, freedoms)
     torque = pulls.T @ points
     curvature[:3, :3] -= (torque + torque.T) / 2 - np.trace(torque) * np.eye(3)
     whitening = np.linalg.inv(np.linalg.cholesky(safe + (1e-9 * np.trace(safe) or 1) * np.eye(6)))
     values, axes = np.linalg.eigh(whitening @ curvature @ whitening.T)
     axes = whitening.T @ axes
-    return axes @ (np.einsum("nia,na->i", freedoms, pulls) @ axes / values.clip(_LEAST_CURVATURE))
+    step = axes @ (np.einsum("nia,na->i", freedoms, pulls) @ axes / values.clip(_LEAST_CURVATURE))
+    return step / max(1, np.sqrt(np.square(step @ freedoms).sum(axis=1).mean()) / _LONGEST_STEP)
+
+
+def _summed(left: Floats, right: Floats) -> Floats:
+    return np.tensordot(left, right, axes=([0, 2], [0, 2]))

@@ -15,6 +15,7 @@ from treeviewer.engine.spaces.qed.rotation import (
     towards_panel,
     widened,
 )
+from treeviewer.engine.statistics.overlap import cloud, overlapping
 from treeviewer.model.arrays import Floats, Ints, in_space
 from treeviewer.model.editing import pruned
 from treeviewer.model.progress import Progress
@@ -48,14 +49,20 @@ class Template:
         self._fixed = _Outlines(panel[0], self._freedom)
         reference = Posed(self._fixed.fine, np.eye(self._freedom))
         others = in_parallel(lambda tree, _: self._onto_reference(tree, rounds=2)[0], panel[1:], progress)
+        rotations = [own.rotation for own in others]
+        self._volume = _Volume(panel, rotations) if _is_deep(panel[0]) and not in_plane else None
         self._panel = [reference, *others] if others else []
         # One reference lends its quirks to every fit, so all the trees, it too, are turned towards the panel.
         self._drift = towards_panel(reference, self._panel) if others else reference.rotation
 
     def pose_of(self, tree: Tree) -> Floats:
         """(5, 3) A rotation of row vectors, a point of the tree, and the point of the reference that it goes to."""
-        posed, matches = self._onto_reference(tree, rounds=2 if self._panel else 10)
-        rotation = towards_panel(posed, self._panel) @ self._drift.T if self._panel else posed.rotation
+        volume = self._volume if _is_deep(tree) else None
+        posed, matches = self._onto_reference(tree, rounds=2 if self._panel or volume else 10)
+        if volume:
+            rotation = volume.rotation_of(tree, posed.rotation)
+        else:
+            rotation = towards_panel(posed, self._panel) @ self._drift.T if self._panel else posed.rotation
         middles = _middle(posed.tree, matches[:, 0]), _middle(self._fixed.fine, matches[:, 1])
         return np.vstack([widened(rotation, 3), *middles])
 
@@ -69,6 +76,24 @@ class Template:
             as_stored = refined(moving.fine, fixed.fine, np.eye(self._freedom), rounds)
             best = as_stored if _misfit(as_stored) <= _PATIENT_POSE_MARGIN * _misfit(best) else best
         return Posed(moving.fine, best.rotation), best.matches
+
+
+class _Volume:
+    """That of the panel's deep trees together, in the pose of the reference."""
+
+    def __init__(self, panel: Sequence[Tree], rotations: Sequence[Floats]) -> None:
+        fixed = cloud(panel[0])
+        others = [(tree, rotation) for tree, rotation in zip(panel[1:], rotations, strict=True) if _is_deep(tree)]
+        moved = [overlapping(cloud(tree), fixed, rotation)[1][::2] for tree, rotation in others]
+        self._cloud = np.vstack([fixed[::2], *moved]) if moved else fixed
+        self._drift = overlapping(fixed, self._cloud, np.eye(3))[0]
+
+    def rotation_of(self, tree: Tree, start: Floats) -> Floats:
+        return overlapping(cloud(tree), self._cloud, start)[0] @ self._drift.T
+
+
+def _is_deep(tree: Tree) -> bool:
+    return len(tree) > _COARSE_BRANCHES and not tree.is_flat
 
 
 def _promising_starts(moving: _Outlines, fixed: _Outlines) -> list[Floats]:
