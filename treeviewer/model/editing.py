@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Floats, Ints, placed
+from treeviewer.model.curves import Stations
 from treeviewer.model.repairs import Repair
 from treeviewer.model.topology import (
     child_counts,
@@ -65,6 +66,30 @@ def split(tree: Tree, point: int) -> tuple[Tree, int]:
     counts[branch + 1] = last - point + 1
     points, branches = np.arange(len(tree.points)), np.arange(len(tree))
     return _rebuilt(tree, parents, counts, np.insert(points, point, point), np.insert(branches, branch, branch)), branch
+
+
+def cut_at(tree: Tree, places: Stations) -> tuple[Tree, Stations]:
+    """The tree with a vertex at each place, the pieces of a branch in a row; and where its points lie on this one."""
+    is_end = np.append(np.diff(tree.point_branches) > 0, True)
+    before = np.append(np.arange(len(is_end)) - is_end, places.before.repeat(2))
+    beyond = np.append(is_end, places.beyond.repeat(2))
+    order = np.lexsort((np.append(2 * is_end, np.ones(2 * len(places.before))), beyond, before))
+    is_start = np.append(np.roll(is_end, 1), np.tile([False, True], len(places.before)))[order]
+    points, offsets = Stations(before[order], beyond[order]), np.append(np.flatnonzero(is_start), len(order))
+    origins = tree.point_branches[points.before[is_start]]
+    firsts = np.searchsorted(origins, np.arange(len(tree) + 1))
+    parents = np.arange(len(origins)) - 1
+    parents[firsts[:-1]] = firsts[tree.parents + 1] - 1
+    cut = replace(
+        tree,
+        parents=parents,
+        offsets=offsets,
+        points=points.sample(tree.points),
+        radii=None if tree.radii is None else points.sample(tree.radii),
+        attributes={name: values[origins] for name, values in tree.attributes.items()},
+        point_attributes={name: points.sample(values) for name, values in tree.point_attributes.items()},
+    )
+    return cut, points
 
 
 def hung_from(tree: Tree, branch: int) -> Tree:

@@ -145,6 +145,13 @@ METRICS = {
             matches_curves=True,
             tip="The shortest deformation, in which calibre counts too.",
         ),
+        Metric(
+            "qed-elastic",
+            "Elastic QED",
+            "treeviewer.engine.spaces.elastic.space:ELASTIC",
+            package="engine.spaces.elastic",
+            tip="The deformation of the tree's volume, in which forks may slide. Twigs that one scan lacks count little.",
+        ),
         _edit(
             "edit", "Edit distance", "BY_SHAPE", tip="The least summed cost of removing, adding and changing branches."
         ),

@@ -1,5 +1,7 @@
 """A tree as mass spread along its centreline. Mass adds up, so it does not matter where a curve is divided."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Floats, Ints, in_space
@@ -16,11 +18,12 @@ from treeviewer.model.topology import (
 )
 from treeviewer.model.tree import Tree
 
-NORM = 0.15
+NORM = 0.2
 """The root of a tree's whole mass, as a share of its size."""
 INLET_LENGTH = 1 / 3
 """That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip
+_NOMINAL_RADIUS = 5e-4  # of the total length
 # Gauss's three points integrate volume and its moments along a cone exactly.
 _ALONG, _WEIGHTS = 0.5 + np.sqrt(0.15) * np.array([[-1], [0], [1]]), np.array([[5], [8], [5]]) / 18
 
@@ -80,7 +83,9 @@ class Masses:
         """Places that stand for equal shares of the mass, less the inlet."""
         start = self.ends[self.inlet].max(initial=0)
         places = start + (self._edges[-1] - start) * (np.arange(count) + 0.5) / count
-        return self.locate(self._first_steps.argmin(keepdims=True), self._last_steps.argmax(keepdims=True), places[None])
+        return self.locate(
+            self._first_steps.argmin(keepdims=True), self._last_steps.argmax(keepdims=True), places[None]
+        )
 
     def _end_of_inlet(self, tree: Tree, edges: Floats) -> tuple[float, float]:
         """The volume before the standard length of inlet, and that within it. A shorter inlet is stretched."""
@@ -95,10 +100,22 @@ class Masses:
         return edges[count] - counted, counted
 
 
+def with_masses(tree: Tree, wanted: Floats, calibre: float) -> Tree:
+    """The tree, with the radii of each branch scaled to give it this share of the mass, and all to this calibre."""
+    for _ in range(2):  # how much of an inlet counts depends on the size, which the first pass changes
+        masses = Masses(tree)
+        goals = np.where(masses.inlet, wanted[masses.inlet].sum(), wanted)
+        own = np.where(masses.inlet, masses.inlet_mass, masses.own)
+        factors = np.sqrt(np.divide(goals, own, out=np.ones(len(tree)), where=(own > 0) & (goals > 0)))
+        tree = replace(tree, radii=masses.radii * factors[tree.point_branches])
+    masses = Masses(tree)
+    return replace(tree, radii=masses.radii * calibre / masses.calibre) if calibre * masses.calibre else tree
+
+
 def counted_radii(tree: Tree) -> Floats:
     """(p,) All positive. A tree without radii is equally wide throughout, and a radius of zero stands for the mean."""
     if tree.radii is None or not has_radii(tree):
-        return np.ones(len(tree.points))
+        return np.full(len(tree.points), _NOMINAL_RADIUS * (tree.lengths.sum() or 1))
     if tree.radii.all():
         return tree.radii
     known = tree.steps * (tree.radii > 0)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from treeviewer.engine.spaces.elastic.pieces import Party
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
 from treeviewer.engine.spaces.elastic.travel import Unmatched, mean_square_travel, unmatched
@@ -13,21 +14,10 @@ from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, searched, s
 from treeviewer.engine.spaces.qed.shape import Shape
 from treeviewer.engine.spaces.qed.sizes import check_sizes, is_coarse
 from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
+from treeviewer.model.radii import has_radii
 from treeviewer.model.tree import Tree
-
-
-@dataclass(frozen=True, eq=False)
-class Party:
-    """One tree's part in a matching of runs."""
-
-    firsts: Ints
-    lasts: Ints
-    """The first and the last branch of each matched run."""
-    vectors: Floats
-    """Those at which the runs count."""
-    times: Floats
-    """For each branch, when it has collapsed if it is A's, or when it starts to grow if it is B's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +34,18 @@ class Matching:
 
 def best_matching(a: Tree, b: Tree, *, thorough: bool, ordered: bool, progress: Progress) -> Matching:
     check_sizes(a, b)
-    found = [_matching(a, b, effort, ordered, progress) for effort in {False, thorough}]
+    _check_radii(a, b)
+    found = [_matching(a, b, effort, ordered, progress) for effort in dict.fromkeys([False, thorough])]
     return min(found, key=lambda own: own.length)
+
+
+def _check_radii(a: Tree, b: Tree) -> None:
+    """Means and frames of trees without radii have some all the same, since a branch fades by thinning."""
+    bare, other = sorted((a, b), key=has_radii)
+    if has_radii(other) and not (has_radii(bare) or other.derived or other.interpolated):
+        raise TreeviewerError(
+            f"{other.name} has radii and {bare.name} has none, so Elastic QED cannot weigh them alike; use qed instead."
+        )
 
 
 def _matching(a: Tree, b: Tree, thorough: bool, ordered: bool, progress: Progress) -> Matching:

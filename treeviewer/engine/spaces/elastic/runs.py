@@ -63,7 +63,14 @@ class Outline:
         return bool(self.masses.inlet.any())
 
 
+_masses: WeakKeyDictionary[Tree, Masses] = WeakKeyDictionary()
 _known: WeakKeyDictionary[Tree, dict[tuple[bool, bool], Outline]] = WeakKeyDictionary()
+
+
+def masses_of(tree: Tree) -> Masses:
+    if tree not in _masses:
+        _masses[tree] = Masses(tree)
+    return _masses[tree]
 
 
 def outline_of(tree: Tree, thorough: bool = False, ordered: bool = False) -> Outline:
@@ -75,7 +82,7 @@ def outline_of(tree: Tree, thorough: bool = False, ordered: bool = False) -> Out
 
 
 def _outline(tree: Tree, thorough: bool, ordered: bool) -> Outline:
-    masses = Masses(tree)
+    masses = masses_of(tree)
     degrees = np.append(child_counts(np.where(masses.idle, -1, tree.parents)), 0)
     opens = ~masses.idle & (degrees[tree.parents] != 1)
     tops = np.flatnonzero(opens)

@@ -18,6 +18,15 @@ def tree_between(morph: Morph, t: float, radius: bool = False) -> Tree:
 
     Where the `radius` counts, each branch is as wide as the straight line between its attributes says.
     """
+    tree, strands = strands_between(morph, t)
+    if not radius:
+        return tree
+    at_ends = np.sqrt(wall_areas(morph.a.tree))[morph.branches_a], np.sqrt(wall_areas(morph.b.tree))[morph.branches_b]
+    return with_wall_areas(tree, np.multiply(morph.strand_scales(t), at_ends).sum(axis=0)[strands] ** 2)
+
+
+def strands_between(morph: Morph, t: float) -> tuple[Tree, Ints]:
+    """The tree as it is drawn, and the strand that each of its branches is."""
     a, b = morph.a.tree, morph.b.tree
     strands, parents = _live_topology(morph, t)
     counts = np.diff(morph.offsets)[strands]
@@ -42,10 +51,7 @@ def tree_between(morph: Morph, t: float, radius: bool = False) -> Tree:
         synthetic=a.synthetic or b.synthetic,
         interpolated=True,
     )
-    if not radius:
-        return tree
-    at_ends = np.sqrt(wall_areas(a))[morph.branches_a], np.sqrt(wall_areas(b))[morph.branches_b]
-    return with_wall_areas(tree, np.multiply(morph.strand_scales(t), at_ends).sum(axis=0)[strands] ** 2)
+    return tree, strands
 
 
 def with_wall_areas(tree: Tree, wanted: Floats) -> Tree:

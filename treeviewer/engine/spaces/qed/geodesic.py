@@ -58,6 +58,13 @@ class Geodesic:
         return self.path.matches[np.argsort(self.path.matches[:, 0])]
 
     @property
+    def partners(self) -> Ints:
+        """For each branch of A, the branch of B that it turns into, or -1."""
+        partners = np.full(len(self.a), -1)
+        partners[self.path.matches[:, 0]] = self.path.matches[:, 1]
+        return partners
+
+    @property
     def transitions(self) -> Floats:
         """The times, ascending, at which forks rearrange through a collapse."""
         return np.unique(self.path.deaths[self.path.deaths < 1])

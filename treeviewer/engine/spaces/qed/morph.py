@@ -52,6 +52,8 @@ class Morph:
     strand has a sample wherever either curve has a point, so it is exactly A's curve at 0 and B's at 1.
     """
 
+    end = End
+
     def __init__(self, a: Tree, b: Tree, path: Route, ordered: bool) -> None:
         matched_a, matched_b = path.matches.T
         clusters_a, clusters_b = (Clusters(a.parents, matched_a, matched_b), Clusters(b.parents, matched_b, matched_a))
@@ -60,8 +62,8 @@ class Morph:
         strands_b[growing] = len(a) + np.arange(len(growing))
         anchors_a = anchors(clusters_a, clusters_b, above_equals=True, ordered=ordered)
         anchors_b = anchors(clusters_b, clusters_a, above_equals=False, ordered=ordered)
-        self.a = End(a, clusters_a, np.arange(len(a)), path.deaths)
-        self.b = End(b, clusters_b, strands_b, 1 - path.births)
+        self.a = self.end(a, clusters_a, np.arange(len(a)), path.deaths)
+        self.b = self.end(b, clusters_b, strands_b, 1 - path.births)
         self.alone = [
             ~(own.matched | np.isin(np.arange(len(own.matched)), riders))
             for own, riders in zip((clusters_a, clusters_b), path.riders, strict=True)

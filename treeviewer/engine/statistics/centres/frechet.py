@@ -60,6 +60,10 @@ def states_of_mean(distinct: Sample, start: Tree | None, seed: int, progress: Pr
     if len(trees) > 2:
         if distinct.matches_branches:
             return (yield from descend(Pool(distinct), start, progress))
+        if distinct.matches_runs:
+            from treeviewer.engine.statistics.centres.elastic import states  # loads numba
+
+            return (yield from states(distinct, start, progress))
         if distinct.matches_leaves:
             from treeviewer.engine.statistics.centres.orthants import Orthants  # loads numba
 

@@ -31,7 +31,7 @@ def medoid(
     sample = Sample.of(trees, weights, metric, thorough, ordered)
     matrix = distances(sample.trees, metric=metric, thorough=thorough, ordered=ordered, progress=progress)
     best = int(np.argmin(np.where(sample.weights > 0, matrix**2 @ sample.weights, np.inf)))
-    if sample.matches_branches or sample.matches_leaves:
+    if sample.has_partners:
         return sample.centre(sample.paths(sample.trees[best], progress), converged=True)
     return Centre(
         sample.trees[best],
@@ -58,7 +58,7 @@ def typical_tree(
     `centre` is the mean of these trees, if it is at hand. The partners are those of its matchings.
     """
     sample = Sample.of(trees, weights, metric, thorough, ordered)
-    if not (sample.matches_branches or sample.matches_leaves):
+    if not sample.has_partners:
         raise TreeviewerError(f"The metric {sample.metric} matches no branches, so there is no typical tree.")
     centre = centre or mean(
         sample.trees, weights=weights, metric=metric, thorough=thorough, ordered=ordered, progress=stage(progress, 0, 2)
@@ -76,6 +76,13 @@ def typical_tree(
     kept = prevalence > 0.5 + 1e-9
     if not kept.any():
         raise TreeviewerError("No branch is shared by most of the trees, so there is no typical tree.")
+    if sample.matches_runs:
+        from treeviewer.engine.statistics.centres.elastic import averaged  # loads numba
+
+        tree = averaged(sample, sample.paths(centre.tree, stage(progress, 2, 4)), typical=True)
+        return described(
+            sample.centre(sample.paths(tree, stage(progress, 3, 4)), centre.converged), sample, "Typical tree"
+        )
     pool = Pool(sample)
     members = pool.members(centre.partners)
     tree = pool.tree(Draft(centre.tree.parents, members, pool.pulls(members) / np.maximum(prevalence, 0.5)).only(kept))

@@ -110,6 +110,10 @@ def _begun(distinct: Sample, start: Tree | None, seed: int, progress: Progress) 
             return next(states_of_mean(weighted, None, seed, told))
         if orthants:
             return distinct.paths(orthants.weighted(shares).improved(paths[0].a, told), told)
+        if distinct.matches_runs:
+            from treeviewer.engine.statistics.centres.elastic import averaged  # loads numba
+
+            return distinct.paths(averaged(weighted, paths), told)
         if not pool:
             return distinct.paths(cycled(weighted, paths[0].a, done // 8, seed, told), told)
         own = pool.weighted(shares)

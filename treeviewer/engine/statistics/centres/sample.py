@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from treeviewer.engine.spaces.compare import check_comparable, check_geodesic, geodesic
 from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.spaces.qed.between import frame_between
-from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.engine.spaces.qed.geodesic import PLAIN, Geodesic
 from treeviewer.engine.spaces.suiting import metric_for
 from treeviewer.engine.statistics.centres.centre import Centre
 from treeviewer.engine.statistics.fingerprints import identity
@@ -59,6 +59,15 @@ class Sample:
         return hasattr(space(self.metric), "attributes")
 
     @property
+    def matches_runs(self) -> bool:
+        """A branch of one tree may face a part of a branch of another, or several."""
+        return hasattr(space(self.metric), "matches_runs")
+
+    @property
+    def has_partners(self) -> bool:
+        return self.matches_branches or self.matches_runs or self.matches_leaves
+
+    @property
     def matches_leaves(self) -> bool:
         """Branches match if the same leaves lie below them, and so there is no matching to search for."""
         return hasattr(space(self.metric), "edge_weights")
@@ -69,8 +78,8 @@ class Sample:
         return max(2 * max(map(len, self.trees)), 40)
 
     def vectors(self, tree: Tree) -> Floats:
-        """(branches, k) What the metric sees of each branch, in a space that matches them."""
-        own = space(self.metric)
+        """(branches, k) What the metric sees of each branch, in a space that matches them; in one of runs, its course."""
+        own = PLAIN if self.matches_runs else space(self.metric)
         return np.asarray(own.edge_weights(tree) if self.matches_leaves else own.attributes(tree))
 
     @cached_property
@@ -108,7 +117,7 @@ class Sample:
         return float(self.weights @ lengths_of(paths) ** 2)
 
     def centre(self, paths: Paths, converged: bool) -> Centre:
-        partners = partners_along(paths) if self.matches_branches or self.matches_leaves else None
+        partners = partners_along(paths) if self.has_partners else None
         return Centre(paths[0].a, lengths_of(paths), self.weights, partners, converged, all(own.exact for own in paths))
 
     @property
@@ -127,10 +136,7 @@ def lengths_of(paths: Paths) -> Floats:
 
 
 def partners_along(paths: Paths) -> Ints:
-    partners = np.full((len(paths), len(paths[0].a)), -1)
-    for row, path in zip(partners, paths, strict=True):
-        row[path.matches[:, 0]] = path.matches[:, 1]
-    return partners
+    return np.array([path.partners for path in paths])
 
 
 def stage(progress: Progress, done: int, total: int) -> Progress:

@@ -1,0 +1,39 @@
+"""Elastic QED, as the table of metrics knows it. Importing this does not load numba."""
+
+from treeviewer.engine.spaces.qed.geodesic import Geodesic
+from treeviewer.model.progress import Progress, unwatched
+from treeviewer.model.tree import Tree
+
+
+class Elastic:
+    matches_runs = True
+    method = (
+        "Distances are lengths of paths in an elastic form of the quotient Euclidean distance (Feragen et al. 2010). "
+        "Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by its "
+        "directions, scaled by the root of its share of the tree's volume, and the squared distance also holds the mean "
+        "squared displacement of that volume and the change in mean calibre. The matching was found by dynamic "
+        "programming, so each distance is an upper bound."
+    )
+    mean_method = (
+        "The mean was found by matching every tree to it and averaging the matched curves and their volumes, in "
+        "rounds, between which the branches of several trees were offered to it. It is approximate."
+    )
+
+    def distance(
+        self, a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
+    ) -> float:
+        from treeviewer.engine.spaces.elastic.matching import best_matching
+
+        return best_matching(a, b, thorough=thorough, ordered=ordered, progress=progress).length
+
+    def geodesic(
+        self, a: Tree, b: Tree, *, thorough: bool = False, ordered: bool = False, progress: Progress = unwatched
+    ) -> Geodesic:
+        from treeviewer.engine.spaces.elastic.geodesic import ElasticGeodesic
+        from treeviewer.engine.spaces.elastic.matching import best_matching
+
+        matching = best_matching(a, b, thorough=thorough, ordered=ordered, progress=progress)
+        return ElasticGeodesic.of(a, b, matching, ordered)
+
+
+ELASTIC = Elastic()
