@@ -150,7 +150,7 @@ METRICS = {
             "Elastic QED",
             "treeviewer.engine.spaces.elastic.space:ELASTIC",
             package="engine.spaces.elastic",
-            tip="The deformation of the tree's volume, in which forks may slide. Twigs that one scan lacks count little.",
+            tip="How far the tree's volume must move. Forks may slide, and twigs that one scan lacks count little.",
         ),
         _edit(
             "edit", "Edit distance", "BY_SHAPE", tip="The least summed cost of removing, adding and changing branches."

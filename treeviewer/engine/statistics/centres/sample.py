@@ -78,7 +78,7 @@ class Sample:
         return max(2 * max(map(len, self.trees)), 40)
 
     def vectors(self, tree: Tree) -> Floats:
-        """(branches, k) What the metric sees of each branch, in a space that matches them; in one of runs, its course."""
+        """(branches, k) What the metric sees of each branch; in a space that matches runs, what QED sees."""
         own = PLAIN if self.matches_runs else space(self.metric)
         return np.asarray(own.edge_weights(tree) if self.matches_leaves else own.attributes(tree))
 
