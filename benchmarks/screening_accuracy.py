@@ -53,6 +53,13 @@ def maps(distances, groups, rng):
         )
 
 
+def clusters(distances, rng):
+    scores, own = treeviewer.outliers(distances).scores, estimated(distances, FEWEST_LANDMARKS, rng)
+    chances = [treeviewer.cluster(each).p_value for each in (distances, own.to(own))]
+    likeness = np.corrcoef(scores, treeviewer.outliers(own.to(own)).scores)[0, 1]
+    print(f"p of clusters from all pairs and from landmarks: {chances}; outlier scores correlate by {likeness:.2f}")
+
+
 def rejections(distances, groups, rng):
     """Each trial draws its trees and landmarks anew, and gives a share of the trees a group by chance."""
     for blurred in (1, 0.5, 0):
@@ -84,6 +91,7 @@ def main(metric=None):
     trees = treeviewer.prepare([scanned(seed, bool(seed % 2)) for seed in range(AVERAGED)])
     distances, groups = treeviewer.distances(trees[:PAIRED], metric=metric), np.arange(PAIRED) % 2
     maps(distances, groups, np.random.default_rng(0))
+    clusters(distances, np.random.default_rng(0))
     rejections(distances, groups, np.random.default_rng(1))
     means(trees, metric)
 

@@ -122,6 +122,7 @@ class CohortClusters(DistanceResult):
         elif not found.structured:
             aside = ", outliers aside" * bool(self.isolated.outliers.flagged.any())
             verdict = f"No clear clusters{aside}: one cloud of trees would often divide as well ({self._chance})."
+            verdict += " Landmarks can miss clusters that all pairs would show." * self.approximate
         else:
             overlap = ", but they overlap" * (found.tried[found.best_count] < _WELL_APART)
             if not self.asked:

@@ -13,7 +13,7 @@ from treeviewer.engine.statistics.centres.sample import Paths, Sample, stage
 from treeviewer.engine.statistics.distances import distances_to
 from treeviewer.engine.statistics.landmarks import by_lot, sample_size
 from treeviewer.model.arrays import Floats, Ints
-from treeviewer.model.progress import Progress
+from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.tree import Tree
 
 Search = Callable[[Sample, Tree | None, int, Progress], Iterator[Paths]]
@@ -38,7 +38,8 @@ def refined(found: Centre, sample: Sample, search: Search, seed: int, progress: 
         states = list(islice(search(batch, found.tree, seed, told), 2))
         moved.append(min(states, key=batch.variance)[0].a)
         shares.append(mixed.weights[places].sum())
-        variance += shares[-1] * batch.variance(states[0])
+        known = states[0] if states[0][0].a is found.tree else ()
+        variance += shares[-1] * batch.variance(batch.paths(found.tree, unwatched, known))
     batches, last = _weighted(mixed, moved, np.array(shares)).distinct(), stage(progress, 1, 2)
     best = min(islice(search(batches, found.tree, seed, lambda *_: last(0, 1)), 2), key=batches.variance)[0].a
     centre = measured(replace(found, tree=best), sample, last)
