@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import treeviewer
-from tests.large_cohorts import CHECKED, COUNT, LANDMARKS, SAMPLE, large_cohort
+from tests.large_cohorts import BRANCHES, CHECKED, COUNT, LANDMARKS, SAMPLE, large_cohort
 from tests.small_cohorts import LEFT
 from treeviewer.engine.statistics.inference import resizing
 from treeviewer.engine.statistics.inference.branches import CALIBRE
@@ -78,7 +78,7 @@ def test_other_centres_come_from_a_sample_and_are_measured_against_all(trial, ki
 def test_the_planted_difference_is_found_and_size_is_removed_alike_in_both_ways(trial, monkeypatch):
     found = treeviewer.compare_groups(cohort_of(trial[0]), trial[1], permutations=199)
     assert found.tests["location"].p <= 0.01 and found.tests["classification"].effect > 0.9
-    assert found.branches.flagged[CALIBRE].sum() == LEFT.sum()
+    assert found.branches.flagged[CALIBRE].sum() == LEFT[:BRANCHES].sum()
     assert resizing.resizes_freely("qed")
     monkeypatch.setattr(findings, "resizes_freely", lambda metric: False)
     anew = treeviewer.compare_groups(cohort_of(map(replace, trial[0])), trial[1], permutations=199)

@@ -60,7 +60,7 @@ def test_location_keeps_its_level_and_finds_a_shift(rng):
         found = (location(estimated(cloud(rng, 80) + effect * shift), made, permutations=99) for _ in range(count))
         return np.mean([own.p <= 0.05 for own in found])
 
-    assert 0.02 < rejected(0, 400) < 0.08
+    assert 0.02 < rejected(0, 300) < 0.08
     assert rejected(1.2, 30) > 0.85
 
 

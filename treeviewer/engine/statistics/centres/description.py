@@ -44,9 +44,9 @@ def branch_statistics(centre: Centre, sample: Sample) -> dict[str, Floats]:
     weights = sample.weights[:, None] * (centre.partners >= 0)
     prevalence = weights.sum(axis=0)
     shares = weights / np.maximum(prevalence, 1e-300)
-    vectors = np.array([theirs[own] for theirs, own in zip(sample.own_vectors, centre.partners, strict=True)])
-    vectors -= np.einsum("tb,tbk->bk", shares, vectors)
-    variability = np.sqrt(np.einsum("tb,tbk,tbk->b", shares, vectors, vectors))
+    trees = list(zip(shares, sample.own_vectors, centre.partners, strict=True))  # a tree at a time, to spare memory
+    means = sum(share[:, None] * theirs[own] for share, theirs, own in trees)
+    variability = np.sqrt(sum(share * ((theirs[own] - means) ** 2).sum(axis=1) for share, theirs, own in trees))
     return {"prevalence": prevalence.round(12), "variability": variability}
 
 
