@@ -16,9 +16,18 @@ from collections import Counter
 from pathlib import Path
 
 from tests.fuzzing.readers import TARGETS
+from tests.fuzzing.samples import texts
 from tests.fuzzing.trials import Trials
 
 _MOST_CPU_SECONDS, _MOST_MORE_BYTES = 5, 1_500_000_000
+_REAL = (
+    "formats/swc/sample.swc",
+    "formats/vtp/aorta-centerline.vtp",
+    "formats/newick/multitreeblocks2.nex",
+    "formats/newick/pythonidae.mb.con",
+    "plant/mtg/mtg2.mtg",
+    "airway/slicer/curves/Network curve_1 (27).mrk.json",
+)
 
 
 class TooSlow(BaseException):
@@ -64,8 +73,16 @@ def outcome(trials, seed, behind):
     return "refused"
 
 
+def add_real_samples():
+    """Small files that other programs wrote, if the real data are at hand."""
+    for name in _REAL if (folder := os.environ.get("TREEVIEWER_DATA")) else ():
+        content = {name.partition(".")[2]: Path(folder, name).read_bytes()}
+        TARGETS[f"real {Path(name).name}"] = TARGETS["swc"]._replace(make=texts(**content))
+
+
 def main(count="200", first="1", pattern=""):
     kept, totals, faults, behind = Path(tempfile.mkdtemp(prefix="fuzz-")), Counter(), set(), Counter()
+    add_real_samples()
     for name in filter(re.compile(pattern).search, TARGETS):
         with tempfile.TemporaryDirectory(dir=kept) as folder:  # a crash leaves it there
             trials = Trials(name, Path(folder))

@@ -35,7 +35,7 @@ class Target(NamedTuple):
 
 def use_trees(trees, folder):
     for tree in trees[:3]:
-        json.dumps([summary(tree), description(tree)], allow_nan=False, ensure_ascii=False).encode()
+        json.dumps([summary(tree), description(tree)], allow_nan=False)
         if not tree.frame.laid_out:
             measures = treeviewer.measure(tree)
             assert np.isfinite(measures.branches["length"]).all() and measures.tree

@@ -1,10 +1,12 @@
 """A case of each kind of fault that fuzzing has found."""
 
 import json
+from zipfile import ZipFile
 
 import numpy as np
 import pydicom
 import pytest
+import trimesh
 
 import treeviewer
 from tests.formats.centrelines.test_markups import STEM, curve
@@ -12,9 +14,11 @@ from tests.fuzzing import samples
 from tests.fuzzing.samples import texts
 from tests.people import population
 from tests.study.test_file import rewrite
+from tests.tracing.surfaces import fork
 from treeviewer import FileError, Tree, TreeviewerError
 from treeviewer.model.wording import natural_key
 from treeviewer.render.recipes.table import make
+from treeviewer.tracing import solid_voxels
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 _FORK = "1 1 0 0 1 3 -1\n2 3 0 10 1 2 1\n3 3 0 15 2 {} 2\n4 3 6 15 0 1 2\n5 3 0 19 {} 0.5 3\n"
@@ -32,16 +36,59 @@ def test_sizes_too_large_to_compute_with_are_refused(tmp_path):
         Tree.from_vectors([-1], [(1, 0)], radii=[1, 1e200])
 
 
+def test_a_surface_of_any_size_gives_the_same_tree_or_none(tmp_path, monkeypatch):
+    monkeypatch.setattr(solid_voxels, "MAX_VOXELS", 5000)
+    (vertices, triangles), path = fork(sides=8), tmp_path / "a.ply"
+
+    def length(size):
+        trimesh.Trimesh(size * vertices, triangles, process=False).export(path)
+        return treeviewer.read(path).lengths.sum() / size
+
+    assert length(1e10) == pytest.approx(length(1e-10), rel=0.01)
+    for size, words in (1e15, "usable position"), (1e-30, "too small"):
+        with pytest.raises(FileError, match=words):
+            length(size)
+
+
 def test_a_radius_next_to_nothing_gives_no_angle():
     tree = Tree.from_vectors([-1, 0, 0], [(0, 0, 5), (3, 0, 4), (0, 3, 4)], radii=[1, 1, 1e-320, 1e-320, 1, 1])
     angles = treeviewer.measure(tree, raw=True).branches["parent_angle"]
     np.testing.assert_allclose(angles, [np.nan, np.nan, np.degrees(np.arctan2(3, 4))])
 
 
+@pytest.mark.parametrize(
+    ("cell", "place", "words"),
+    [
+        ('office:value-type="float" office:value="1"', "</table:table>", "repeats filled cells 1,999,999 times"),
+        ("", "<table:table-row", "span more than the limit"),
+        ("", "</table:table>", None),
+    ],
+)
+def test_a_tiny_spreadsheet_cannot_fill_the_memory_by_repeats(tmp_path, cell, place, words):
+    with ZipFile(path := samples.TREES["table ods"](tmp_path)) as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    repeats = f'table:number-rows-repeated="{2 if cell else 20}000000"'
+    row = f"<table:table-row {repeats}><table:table-cell {cell}/></table:table-row>"
+    members["content.xml"] = members["content.xml"].replace(place, row + place, 1)
+    with ZipFile(path, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    if words:
+        with pytest.raises(FileError, match=words):
+            treeviewer.read(path)
+    else:  # as LibreOffice ends a sheet
+        assert len(treeviewer.read(path)) == 3
+
+
 def test_an_error_that_quotes_a_file_stays_one_short_line():
     error = FileError("a.csv", f"its column '\x1b[2J\n{'x' * 5000}' is unclear; say which it is.")
     assert str(error).isprintable() and len(str(error)) < 700 and error.cause.endswith("say which it is.")
     assert str(TreeviewerError("No \ud800\0.")) == "No \ufffd\ufffd."
+
+
+def test_a_leaf_is_not_named_by_a_control_character(tmp_path):
+    with pytest.raises(FileError, match="not text"):
+        treeviewer.read(texts(nwk="(" + "leaf," * 99 + "\x16);")(tmp_path))
 
 
 def test_thousands_of_digits_sort_and_make_no_lesson(tmp_path):

@@ -12,17 +12,21 @@ from treeviewer.model.repairs import Repair
 from treeviewer.model.wording import counted, positions
 from treeviewer.tracing.graph import RawGraph
 from treeviewer.tracing.masks.trace import trace
-from treeviewer.tracing.repair import MAX_COORDINATE
 from treeviewer.tracing.solid_shells import closed, welded
 from treeviewer.tracing.solid_voxels import chosen_pitch, filled
 
+_SMALLEST, _LARGEST = 1e-9, 1e12
+"""The sizes between which tracing gives the same tree, as for the voxels of a mask."""
+
 
 def trace_surface(vertices: Floats, triangles: Ints, frame: Frame, progress: Progress) -> RawGraph:
-    if not (np.abs(vertices) < MAX_COORDINATE).all():
+    if not (np.abs(vertices) < _LARGEST).all():
         raise InvalidTreeError("A corner of its surface is not at a usable position.")
     surface = welded(vertices, triangles)
     if len(surface.triangles) == 0:
         raise InvalidTreeError("Its faces have no area, so there is no tree.")
+    if np.ptp(surface.vertices, axis=0).max() < _SMALLEST:
+        raise InvalidTreeError(f"Its surface is under {_SMALLEST:g} across, and too small to trace.")
     shells = closed(surface)
     pitch, thin = chosen_pitch(shells)
     notes: list[str] = []

@@ -22,6 +22,7 @@ from treeviewer.model.tree import Tree
 
 MOST_TREES, MOST_BRANCHES = 20_000, 2_000_000
 _BLANK = re.compile(rf"(?:\s|{COMMENT})*+").fullmatch
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b]")  # but for white space, and the mark with which DOS ends a file
 _START = re.compile(rb"\s*(#nexus|(\[[^\]]*\]\s*)*(\([^\n]*[,(:]|\(\s*\n)|\[[^\]]*\]\s*#nexus)", re.IGNORECASE)
 _AFTER_A_REPORT = re.compile(rb"^\([^\n]*\)[^\s()]*;\r?$", re.MULTILINE)
 _REMARKS = re.compile(r"[^(\[]*\n")
@@ -80,7 +81,7 @@ def _is_named_nexus(path: Path) -> bool:
 
 
 def _written(text: str) -> list[Written]:
-    if "\0" in text:
+    if _CONTROL.search(text):
         raise FormatError("it is not text.")
     trees = nexus.trees_in(text) if is_nexus(text) else _newick_trees(text)
     branches = sum(tree.text.count("(") + _commas(tree.text) for tree in trees)

@@ -11,6 +11,9 @@ from treeviewer.formats.tables.cells import Rows, check_cells
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DAMAGED = "it is not a workbook that can be read; it may be damaged or have a password."
+_MOST_COPIES = 500_000
+_OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)")
+_REPEATED = re.compile(rb"""-repeated\s*=\s*["']\+?0*(\d{1,18})""")
 
 
 def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, Rows]]:
@@ -40,6 +43,30 @@ def _check_unpacked(path: Path) -> None:
             rows = set(re.findall(rb"""\sr=["'][A-Za-z]*(\d{1,18})""", content))
             cells += max(map(_column_number, columns), default=0) * max(map(int, rows), default=0)
             check_cells(cells)
+            if b"-repeated" in content:
+                _check_repeats(content)
+
+
+def _check_repeats(content: bytes) -> None:
+    """OpenDocument says how often a row or a cell repeats. Empty ones cost nothing until a filled one follows."""
+    cells = copies = rows = column = width = 0
+    span, times_of_row = 0, 1
+    for tag, attributes in (found.groups() for found in _OPEN_DOCUMENT_TAG.finditer(content)):
+        times = int(repeated[1]) if (repeated := _REPEATED.search(attributes)) else 1
+        if tag == b"table":
+            cells, span, rows, width = cells + span, 0, 0, 0
+        elif tag == b"table-row":
+            rows, column, times_of_row = rows + times, 0, times
+        else:
+            column += times
+            if b"value" in attributes:
+                width, copies = max(width, column), copies + times * times_of_row - 1
+                span = rows * width
+    check_cells(cells + span)
+    if copies > _MOST_COPIES:
+        raise FormatError(
+            f"it repeats filled cells {copies:,} times, and the limit is {_MOST_COPIES:,}; save it as CSV."
+        )
 
 
 def _column_number(letters: bytes) -> int:

@@ -62,7 +62,8 @@ def _meeting_points(strands: Strands, clear: Flags, probe: Probe) -> tuple[Float
     np.add.at(stiffness, vertices, across)
     np.add.at(pull, vertices, across @ (strands.points[arms] - old[vertices])[..., None])
     moves = np.linalg.solve(stiffness, pull)[..., 0]
-    moves *= np.minimum(1, _FARTHEST_MOVE * radii / np.maximum(np.linalg.norm(moves, axis=1), 1e-300))[:, None]
+    farthest = _FARTHEST_MOVE * radii
+    moves *= (farthest / np.maximum(np.linalg.norm(moves, axis=1), farthest).clip(1e-300))[:, None]
 
     places = old.copy()
     for share in (0.25, 0.5, 0.75, 1):
