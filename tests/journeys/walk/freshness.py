@@ -18,6 +18,7 @@ from treeviewer.study.quality import check, cohort_of, verdict
 from treeviewer.ui.viewport import Viewport
 from treeviewer.ui.workspace import Mode
 
+_OF_THE_PAIR = ("pair", "persistence", "names", "measures", "profile", "unfolded", "follow-up", "route")
 _ROUNDING = 1e-9
 """A stored distance may have been summed from the other tree."""
 
@@ -66,9 +67,11 @@ def _check_stage(user, study, interrupted):
         subject = Cohort.of(study, analyses.kind).geodesic(*entries)
     else:
         subject = compare(*(entry.tree for entry in entries), study.settings)
-    fresh = Stage.unpainted(subject)
+    fresh = Stage.of(subject, stage.colouring)
     assert [tree.name for tree in stage.trees] == [tree.name for tree in fresh.trees], "the trees in view"
     assert all(_same(own.points, other.points) for own, other in zip(stage.trees, fresh.trees, strict=True)), "shapes"
+    for role, layer in fresh.layers.items():
+        assert _same(stage.layers[role].colours_at(0.4), layer.colours_at(0.4)), f"the colours by {stage.colouring}"
     if stage.path:
         assert stage.length_label == fresh.length_label, "the distance"
         assert fresh.length_label in window.centre.timeline.result.text(), "the distance under the view"
@@ -78,7 +81,10 @@ def _check_stage(user, study, interrupted):
 
 def _check_panels(window, study):
     for panel in panels_in_sight(window):
+        assert not panel.sentence.text().endswith("…"), f"no job is behind {panel.sentence.text()!r}"
         if panel.parts.ready and (recipe := panel.parts.report.recipe):
+            if recipe.kind in _OF_THE_PAIR:
+                assert {study[which].key for which in recipe.trees} <= {*study.pair}, f"the trees of {recipe}"
             assert recipe.settings in (None, study.settings), f"the settings of {recipe.kind}"
             try:
                 check_made(panel, follow(study, through_json(recipe)), _ROUNDING)
