@@ -16,6 +16,7 @@ from tests.journeys.test_pseudonyms import all_text
 from tests.tracing.grey.vessels import phantom
 from treeviewer.render.grey_layers import ADDED, DROPPED, INKS, KEPT
 from treeviewer.render.theme import DARK, rgb
+from treeviewer.study.figures import pinned
 from treeviewer.tracing.grey import segmenting
 from treeviewer.ui.grey.offers import ADJUST, SEGMENT_ANYWAY
 from treeviewer.ui.workspace import Mode
@@ -281,3 +282,10 @@ def test_the_retina_becomes_vessels_over_its_photograph(start, folder, data):
     assert user.tree.is_tip.sum() > 50
     seen = user.see(user.window.views.main)
     assert ((np.ptp(seen, axis=2) < 12) & (seen.min(axis=2) > 40)).mean() > 0.2  # the photograph
+
+
+def test_a_figure_is_kept_with_the_settings_of_now_and_not_those_of_the_last_mask(start, folder, photo):
+    user = start(folder)
+    view = segmenting_of(user, photo)
+    user.window.workspace.do("Change options", user.study.with_settings(replace(user.study.settings, align=False)))
+    assert not pinned(user.study, view.side.parts.report.recipe).settings.align

@@ -144,11 +144,12 @@ class Side(Panel):
     def _report(self, masked: Masked) -> Report:
         from treeviewer.render.recipes.grey import of_segmentation
 
-        found, settings = masked.segmentation, self._window.workspace.study.settings
+        found = masked.segmentation
         image = found.analysis.image
         options = {"image_path": str(image.files[0].absolute()), **asdict(found.settings), **self._viewer.options}
         options["dimension"] = self.features.currentData()
-        return report_of(of_segmentation(found), "segmentation", settings, f"{image.name} diagram", options)
+        # The study's settings play no part, and a copy of them would go out of date.
+        return report_of(of_segmentation(found), "segmentation", None, f"{image.name} diagram", options)
 
     def _save_mask(self) -> None:
         from treeviewer.study.segmenting import mask_kinds, save_mask

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from treeviewer.render.recipes.made import Made
 
 
-def report_of(made: "Made", kind: str, settings: Settings, name: str, options: Mapping[str, Any]) -> Report:
+def report_of(made: "Made", kind: str, settings: Settings | None, name: str, options: Mapping[str, Any]) -> Report:
     """The recipe leaves out the options that are None or at their defaults, so that its script is short."""
     known = options_of(function_of(kind))
     given = {key: _plain(value) for key, value in options.items() if value is not None}
