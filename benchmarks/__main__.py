@@ -12,6 +12,7 @@ TOPICS = {
     "branching": "branching branching_graphs families branching_checks zones",
     "anatomy": "pose naming own_atlas findings measures follow_up reference report",
     "other spaces": "edit_distance bhv splits modes networks patterns",
+    "the window": "walk",
 }
 
 for name in sys.argv[1:] or " ".join(TOPICS.values()).split():
