@@ -6,7 +6,7 @@ import sys
 TOPICS = {
     "pairs": "distance large playback startup lessons exports",
     "files": "masks cubical segmenting grey_window checking quality plants newick",
-    "cohorts": "alignment inlet depth maps plots means variation calibration cluster",
+    "cohorts": "alignment inlet noise depth maps plots means variation calibration cluster",
     "large cohorts": "screening screening_window screening_accuracy",
     "persistence": "barcodes diagram_distances loops brushing persistence_groups",
     "branching": "branching branching_graphs families branching_checks zones",
