@@ -4,13 +4,13 @@ import csv
 import os
 import tempfile
 import time
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
 import treeviewer
 from benchmarks.inputs import real_data
-from treeviewer.engine.statistics.distances import distances
+from treeviewer import distances
 
 METRICS = "qed", "qed-elastic"
 
@@ -39,8 +39,8 @@ def groups(title, trees, labels):
         )
         neighbours = labels[(squares + np.diag(np.full(len(trees), np.inf))).argmin(axis=1)]
         print(
-            f"{title}, {metric}: R² {shares[0]:.3f}, p {(shares >= shares[0]).mean():.4f}; held out and classed rightly "
-            f"by the nearest centre {(nearest_centres(squares, labels) == labels).sum()}, by the nearest tree "
+            f"{title}, {metric}: R² {shares[0]:.3f}, p {(shares >= shares[0]).mean():.4f}; held out and classed "
+            f"rightly by the nearest centre {(nearest_centres(squares, labels) == labels).sum()}, by the nearest tree "
             f"{(neighbours == labels).sum()}, of {len(trees)}; {1000 * spent:.1f} ms a pair"
         )
 
@@ -59,7 +59,7 @@ def nearest_centres(squares, labels):
 
 
 def geometry(title, trees):
-    paths = [treeviewer.geodesic(a, b, metric="qed-elastic") for a, b in zip(trees, trees[1:], strict=False)]
+    paths = [treeviewer.geodesic(a, b, metric="qed-elastic") for a, b in pairwise(trees)]
     halves = [
         treeviewer.distance(end, path.at(0.5), metric="qed-elastic") / path.length
         for path in paths
