@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around, and points in space."""
+"""Names for the array types that the package passes around, and small functions of points and numbers."""
 
 from typing import Any
 
@@ -22,3 +22,13 @@ def in_space(points: Floats) -> Floats:
 def placed(points: Floats, motion: Floats) -> Floats:
     """(..., 3) Points after the affine map of a (4, 4) matrix."""
     return in_space(points) @ motion[:3, :3].T + motion[:3, 3]
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    """Along the last axis. A zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+
+
+def ratios(above: Floats, below: Column) -> Floats:
+    """NaN wherever `below` is not positive."""
+    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)

@@ -8,7 +8,7 @@ so limbs never cross. A cell's rim is a row of corners from left to right, as se
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Floats, Ints
-from treeviewer.model.topology import offsets_of, sum_above, sum_below
+from treeviewer.model.topology import offsets_of, sum_above, sum_below, sum_with_siblings
 
 _CORNERS = 12
 _TIP_REACH, _FORK_REACH = 0.9, 0.68
@@ -65,7 +65,7 @@ def _side_by_side(parents: Ints, loads: Floats, depths: Ints) -> tuple[Ints, Flo
     ranks = np.empty_like(parents)
     ranks[by_load] = np.arange(len(parents)) - np.searchsorted(parents[by_load], parents[by_load])
     order = np.lexsort((np.where((ranks + depths) % 2, -ranks, ranks), parents, depths))
-    shares = loads / np.bincount(parents + 1, loads)[parents + 1]
+    shares = loads / sum_with_siblings(parents, loads)
     highs = np.empty(len(parents))
     highs[order] = np.cumsum(shares[order]) - np.cumsum(np.diff(parents[order], prepend=-1) != 0)
     return order, np.clip(highs - shares, 0, 1), np.clip(highs, 0, 1)

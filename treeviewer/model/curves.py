@@ -43,7 +43,13 @@ def stations(tree: Tree, branches: Ints, shares: Floats) -> Stations:
     return Stations(before, beyond.clip(0, 1))
 
 
+def stations_on_each(tree: Tree, shares: Floats) -> Stations:
+    """The places that lie these shares of the way along every branch, branch by branch."""
+    return stations(tree, np.repeat(np.arange(len(tree)), len(shares)), np.tile(shares, len(tree)))
+
+
 def evenly_spaced(tree: Tree, count: int) -> Floats:
     """(n, count, d) Points at equal steps of arc length from the start of each branch to its end."""
-    branches, shares = np.repeat(np.arange(len(tree)), count), np.tile(np.linspace(0, 1, count), len(tree))
-    return stations(tree, branches, shares).sample(tree.points).reshape(len(tree), count, tree.dimension)
+    return (
+        stations_on_each(tree, np.linspace(0, 1, count)).sample(tree.points).reshape(len(tree), count, tree.dimension)
+    )

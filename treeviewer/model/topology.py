@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treeviewer.model.arrays import Column, Flags, Ints
+from treeviewer.model.arrays import Column, Flags, Floats, Ints
 
 
 def sum_above(parents: Ints, values: Column) -> Column:
@@ -35,6 +35,16 @@ def nearest_marked(parents: Ints, marked: Column) -> Ints:
 
 def child_counts(parents: Ints) -> Ints:
     return np.bincount(parents + 1, minlength=len(parents) + 1)[1:]
+
+
+def below_forks(parents: Ints) -> Flags:
+    """The items that have a sibling."""
+    return np.asarray((parents >= 0) & (child_counts(parents)[parents] > 1))
+
+
+def sum_with_siblings(parents: Ints, values: Floats) -> Floats:
+    """Of each item's value and those of its parent's other children."""
+    return np.bincount(parents + 1, values)[parents + 1]
 
 
 def preorder(parents: Ints, *keys: Column) -> Ints:
@@ -87,6 +97,11 @@ def renumbered(parents: Ints, order: Ints) -> Ints:
 def offsets_of(counts: Ints) -> Ints:
     """Where each run starts when runs of these lengths are laid end to end, and where the last ends."""
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def owners_of(offsets: Ints) -> Ints:
+    """The run that each item lies in, given the `offsets_of` the runs."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
 def concatenated_ranges(starts: Ints, counts: Ints) -> Ints:

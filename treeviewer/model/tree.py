@@ -14,7 +14,7 @@ from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.errors import InvalidTreeError
 from treeviewer.model.frame import Frame
 from treeviewer.model.sources import Source
-from treeviewer.model.topology import child_counts, offsets_of, sum_above
+from treeviewer.model.topology import below_forks, child_counts, offsets_of, owners_of, sum_above
 
 _LARGEST = 1e60  # volumes and their moments stay finite
 
@@ -132,7 +132,7 @@ class Tree:
     @cached_property
     def point_branches(self) -> Ints:
         """(p,) The branch that each point belongs to."""
-        return _frozen(np.repeat(np.arange(len(self)), np.diff(self.offsets)))
+        return _frozen(owners_of(self.offsets))
 
     @cached_property
     def steps(self) -> Floats:
@@ -150,8 +150,7 @@ class Tree:
     @cached_property
     def generations(self) -> Ints:
         """(n,) 0 at the root, plus one at each fork. A vertex with one child adds none."""
-        below_fork = (self.parents >= 0) & (child_counts(self.parents)[self.parents] > 1)
-        return _frozen(sum_above(self.parents, below_fork.astype(np.int64)))
+        return _frozen(sum_above(self.parents, below_forks(self.parents).astype(np.int64)))
 
     def branch_means(self, point_values: Column) -> Floats:
         """(n,) The mean of a value given at each point, over the points of each branch."""

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from treeviewer.model.arrays import Flags, Floats, Ints, in_space
+from treeviewer.model.topology import owners_of
 from treeviewer.render.camera import Camera, Size
 from treeviewer.render.dots import line_dots
 from treeviewer.render.figures import Figure
@@ -39,4 +40,4 @@ def strand_dots(figure: Figure, t: float, camera: Camera, size: Size) -> tuple[I
     ends = seen[1:].copy()
     ends[figure.offsets[1:-1] - 1] = seen[figure.offsets[1:-1] - 1]  # no line leads from one strand to the next
     dots, lines = line_dots(seen[:-1], ends, size)
-    return dots, np.repeat(np.arange(len(figure.offsets) - 1), np.diff(figure.offsets))[lines]
+    return dots, owners_of(figure.offsets)[lines]

@@ -17,7 +17,7 @@ from treeviewer.model.bronchi import CENTRAL, LOBES, TRACHEA, trunk_name
 from treeviewer.model.editing import subtrees
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.radii import has_measured_radii
-from treeviewer.model.topology import child_counts, renumbered, sum_above, sum_below
+from treeviewer.model.topology import child_counts, renumbered, sum_above, sum_below, sum_with_siblings
 from treeviewer.model.tree import Tree
 
 # All in a typical adult's mm.
@@ -96,4 +96,4 @@ def _tracheal_bronchi(tree: Tree, central: Naming, spurs: Flags) -> Flags:
 def _shares(parents: Ints, beyond: Floats) -> Floats:
     """A trunk's share is parted among its children by their lengths, so that its own length does not count."""
     beyond = beyond.clip(1e-9)
-    return np.exp(sum_above(parents, np.log(beyond / np.bincount(parents + 1, beyond)[parents + 1])))
+    return np.exp(sum_above(parents, np.log(beyond / sum_with_siblings(parents, beyond))))

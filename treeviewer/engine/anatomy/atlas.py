@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treeviewer.engine.anatomy.atlas_supply import Supply, supply_of
-from treeviewer.engine.anatomy.pose_fit import unit
-from treeviewer.model.arrays import Column, Flags, Ints
+from treeviewer.model.arrays import Column, Flags, Ints, unit_vectors
 from treeviewer.model.bronchi import SEGMENTS, segment_of
 from treeviewer.model.files import RESOURCES
 from treeviewer.model.topology import child_counts, sum_above, sum_below
@@ -98,9 +97,11 @@ def _member(rows: list[_Row], ends: dict[str, Any], rate: float) -> LobeMember:
     is_tip = child_counts(parents) == 0
     shares, pulls = np.zeros(len(rows)), np.zeros((len(rows), 3))
     shares[is_tip] = [ends[tip]["share"] for tip in tips]
-    pulls[is_tip] = unit(np.array([ends[tip]["heading"] for tip in tips])) * shares[is_tip, None]
+    pulls[is_tip] = unit_vectors(np.array([ends[tip]["heading"] for tip in tips])) * shares[is_tip, None]
     levels = sum_above(parents, lengths) - lengths
-    supply = supply_of(parents, unit(sum_below(parents, pulls)), sum_below(parents, shares) / shares.sum(), levels)
+    supply = supply_of(
+        parents, unit_vectors(sum_below(parents, pulls)), sum_below(parents, shares) / shares.sum(), levels
+    )
     segments, codes = np.unique([segment_of(tip.split()[0]) or TRUNK for tip in tips], return_inverse=True)
     bits = np.zeros(len(rows), np.int64)
     bits[is_tip] = 1 << codes

@@ -9,7 +9,7 @@ from treeviewer.model.arrays import Column, Flags, Floats
 from treeviewer.model.bronchi import CENTRAL, LOBAR_BRONCHI, LOBES, TRACHEA
 from treeviewer.model.curves import evenly_spaced
 from treeviewer.model.editing import selected, subtrees
-from treeviewer.model.topology import first_of_each, nearest_marked, sum_above, sum_below
+from treeviewer.model.topology import first_of_each, nearest_marked, sum_above, sum_below, sum_with_siblings
 from treeviewer.model.tree import Tree
 
 _TWIG = 13.0  # mm from a trunk's axis; what reaches no further beside a lobe's real bronchus is a spur
@@ -156,6 +156,6 @@ def _lobar(tree: Tree, lobes: Column, labels: Column, below: Floats) -> Flags:
         entries &= ~from_trachea
     names, counts = np.unique(lobes[entries], return_counts=True)
     firsts = entries & np.isin(lobes, names[counts == 1])
-    beside = np.bincount(tree.parents + 1, below)[tree.parents + 1] - below
+    beside = sum_with_siblings(tree.parents, below) - below
     goes_on = (lobes != "") & ~_entries(tree, lobes) & (beside < np.minimum(_SPUR, below / 3))
     return np.append(firsts, False)[nearest_marked(tree.parents, ~goes_on)]

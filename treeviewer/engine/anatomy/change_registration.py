@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from treeviewer.engine.anatomy.change_forks import ForkMatcher, Forks, forks_of
-from treeviewer.engine.anatomy.profile import Centreline, centreline, check_shape, unit_vectors
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.engine.anatomy.profile import Centreline, centreline, check_shape
+from treeviewer.model.arrays import Flags, Floats, Ints, unit_vectors
 from treeviewer.model.topology import nearest_marked, sum_below
 from treeviewer.model.tree import Tree
 

@@ -8,7 +8,7 @@ from treeviewer.engine.anatomy.naming import Naming
 from treeviewer.engine.anatomy.pose import Pose
 from treeviewer.model.arrays import Flags, Floats
 from treeviewer.model.bronchi import LOBES
-from treeviewer.model.curves import stations
+from treeviewer.model.curves import stations_on_each
 from treeviewer.model.radii import has_measured_radii
 from treeviewer.model.topology import sum_above
 from treeviewer.model.tree import Tree
@@ -76,7 +76,7 @@ def _end_radii(tree: Tree) -> Floats:
     if tree.radii is None or not has_measured_radii(tree):
         return np.full(len(tree), np.nan)
     shares = np.linspace(0.4, 0.9, 5)
-    places = stations(tree, np.repeat(np.arange(len(tree)), len(shares)), np.tile(shares, len(tree)))
+    places = stations_on_each(tree, shares)
     return np.median(places.sample(tree.radii).reshape(len(tree), -1), axis=1)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from treeviewer.model.arrays import Column, Floats
+from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.topology import first_of_each, sum_below
 from treeviewer.model.tree import Tree
 
@@ -18,6 +18,10 @@ class Naming:
     lobes: Column
     confidence: Floats
     """From 0 to 1: that of its segment, or else of its label. NaN if it has neither."""
+
+    def at(self, branches: Ints) -> "Naming":
+        """Of these branches, in this order."""
+        return Naming(self.labels[branches], self.segments[branches], self.lobes[branches], self.confidence[branches])
 
     def chief_branches(self, tree: Tree) -> dict[str, int]:
         """For each label, the branch of that name that bears the most."""

@@ -11,7 +11,7 @@ from treeviewer.engine.spaces.inlet import marked, moments, rms_radius
 from treeviewer.engine.statistics.cleaning import with_whole_inlet, without_spurs
 from treeviewer.engine.statistics.poses import outline
 from treeviewer.model.arrays import Flags, Floats, Ints, in_space
-from treeviewer.model.topology import first_of_each, sum_above, sum_below
+from treeviewer.model.topology import first_of_each, sum_above, sum_below, sum_with_siblings
 from treeviewer.model.tree import Tree
 
 _COARSE_BRANCHES = 60
@@ -81,5 +81,5 @@ class Labelled(NamedTuple):
         tree, loads = self.sketch.tree, self.sketch.loads
         changes = (self.codes != np.append(self.codes, 0)[tree.parents]) & ((self.codes > 0) | self.sketch.is_main)
         # A fork shows only with two of its children.
-        beside = np.bincount(tree.parents + 1, loads)[tree.parents + 1] - loads
+        beside = sum_with_siblings(tree.parents, loads) - loads
         return int((loads >= np.where(beside > 0, np.minimum(beside, loads), loads)[changes].min()).sum())

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.anatomy.pose_fit import UPPER_LOBE_ARM, Bend, Fitted, arms_of, unit
+from treeviewer.engine.anatomy.pose_fit import UPPER_LOBE_ARM, Bend, Fitted, arms_of
 from treeviewer.engine.anatomy.pose_parts import PARTS, STATIONS, TRUNKS, Parts, parts_of
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Floats, unit_vectors
 from treeviewer.model.curves import evenly_spaced
 from treeviewer.model.editing import selected
 from treeviewer.model.radii import has_measured_radii
@@ -104,7 +104,7 @@ def _judged(tree: Tree, shares: Floats, cut: Parts, turn: Floats, size: float) -
 def _drooping(tree: Tree, cut: Parts, turn: Floats, bend: Bend) -> float:
     """What counts against a right upper lobe that neither leaves sideways nor rises, as if it were half of any fork."""
     upper = cut.parts == PARTS.index("RUL")
-    rise = max(unit((tree.ends - tree.starts)[upper].sum(axis=0)) @ turn[2], 0)
+    rise = max(unit_vectors((tree.ends - tree.starts)[upper].sum(axis=0)) @ turn[2], 0)
     return float(np.interp(bend.likeness[UPPER_LOBE_ARM] + rise, (0.3, 0.6), (0.22, 0)) * upper.any())
 
 

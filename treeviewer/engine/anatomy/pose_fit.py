@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from treeviewer.engine.anatomy.pose_model import BRONCHI, MODEL, NAMES
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints, unit_vectors
 from treeviewer.model.bronchi import TRACHEA
 from treeviewer.model.topology import first_of_each, sum_above, sum_below
 from treeviewer.model.tree import Tree
@@ -81,10 +81,6 @@ class Fitted(NamedTuple):
     bends: list[Bend]
 
 
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-
-
 def arms_of(tree: Tree) -> Arms:
     """Those of the largest forks, the largest first; in a fork, the largest child first and the way back last."""
     below = sum_below(tree.parents, tree.lengths)
@@ -116,7 +112,9 @@ def headings(tree: Tree, sight: float) -> tuple[Floats, Floats]:
     flow = sum_below(tree.parents, tree.lengths)[branches]
     ahead = sum_below(tree.parents, np.add.reduceat(middles * (spans * flow * fading)[:, None], firsts))
     behind = sum_above(tree.parents, np.add.reduceat(middles * (spans / fading)[:, None], firsts))
-    return unit(ahead[:, :3] - tree.starts * ahead[:, 3:]), unit(behind[:, :3] - tree.ends * behind[:, 3:])
+    return unit_vectors(ahead[:, :3] - tree.starts * ahead[:, 3:]), unit_vectors(
+        behind[:, :3] - tree.ends * behind[:, 3:]
+    )
 
 
 def _aims(tree: Tree, arms: Arms, size: float) -> Floats:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.anatomy.pose_fit import unit
 from treeviewer.engine.anatomy.pose_model import BRONCHI, MODEL, NAMES
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints, unit_vectors
 from treeviewer.model.bronchi import LOBAR_BRONCHI, LOBES, TRACHEA
 from treeviewer.model.topology import child_counts, first_of_each, sum_above, sum_below
 
@@ -43,7 +42,7 @@ _MEMBERS = [
     for part in PARTS
 ]
 _LEEWAY = np.where(MODEL.parents < 0, 0.2, 0.1)  # the spread about each axis grows so much with each mm from the carina
-_AXES = unit(MODEL.ends - MODEL.starts)
+_AXES = unit_vectors(MODEL.ends - MODEL.starts)
 
 
 class Parts(NamedTuple):
@@ -62,7 +61,7 @@ class Parts(NamedTuple):
 
 
 def _heading(parents: Ints, chords: Floats, shares: Floats) -> Floats:
-    return unit(sum_below(parents, chords * shares[:, None]))
+    return unit_vectors(sum_below(parents, chords * shares[:, None]))
 
 
 _LOBES = _heading(MODEL.parents, MODEL.ends - MODEL.starts, sum_below(MODEL.parents, MODEL.lengths))[
@@ -125,7 +124,8 @@ def _cheapest(parents: Ints, own_costs: Floats) -> tuple[Ints, Flags]:
 
 
 def _misfits(curves: Floats, tips: Flags) -> Floats:
-    middles, ways = (curves[:, 1:] + curves[:, :-1]).reshape(-1, 3) / 2, unit(np.diff(curves, axis=1)).reshape(-1, 3)
+    middles = (curves[:, 1:] + curves[:, :-1]).reshape(-1, 3) / 2
+    ways = unit_vectors(np.diff(curves, axis=1)).reshape(-1, 3)
     along = middles @ _AXES.T - (MODEL.starts * _AXES).sum(axis=1)
     nearest = along.clip(np.where(MODEL.parents < 0, -np.inf, 0), np.where(MODEL.is_tip, np.inf, MODEL.lengths))
     to_start = (middles**2).sum(axis=1)[:, None] - 2 * middles @ MODEL.starts.T + (MODEL.starts**2).sum(axis=1)

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviewer.model.arrays import Flags, Floats, Ints, in_space
+from treeviewer.model.arrays import Flags, Floats, Ints, in_space, unit_vectors
 from treeviewer.model.curves import stations
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.frame import layout_refusal
 from treeviewer.model.radii import has_radii
 from treeviewer.model.sources import Mask, Picture
-from treeviewer.model.topology import child_counts, concatenated_ranges, offsets_of, sum_above
+from treeviewer.model.topology import child_counts, concatenated_ranges, offsets_of, owners_of, sum_above
 from treeviewer.model.tree import Tree
 from treeviewer.model.units import MILLIMETRES
 
@@ -35,7 +35,7 @@ class Centreline:
 
     @cached_property
     def branches(self) -> Ints:
-        return np.repeat(np.arange(len(self.tree)), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     @cached_property
     def lengths(self) -> Floats:
@@ -125,10 +125,6 @@ def centreline(tree: Tree, step: float) -> Centreline:
     diameters = 2 * middles.sample(radii) * measured
     tangents = unit_vectors(ends.sample(points) - starts.sample(points))
     return Centreline(tree, offsets_of(counts), middles.sample(points), tangents, diameters)
-
-
-def unit_vectors(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
 
 
 def check_shape(tree: Tree) -> None:

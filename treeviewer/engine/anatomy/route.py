@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from treeviewer.model.arrays import Floats, Ints, in_space
+from treeviewer.model.arrays import Floats, Ints, in_space, unit_vectors
 from treeviewer.model.curves import stations
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.radii import drawn_radii
@@ -46,8 +46,8 @@ class Course:
         def here(values: Floats) -> Floats:
             return _between(np.array([seconds]), self.seconds, values)[0]
 
-        forward = _unit(here(self.forward))
-        right = _unit(np.cross(forward, here(self.up)))
+        forward = unit_vectors(here(self.forward))
+        right = unit_vectors(np.cross(forward, here(self.up)))
         radius, distance = (float(np.interp(seconds, self.seconds, own)) for own in (self.radii, self.distances))
         return Eye(here(self.points), np.array([right, np.cross(right, forward), forward]), radius, distance)
 
@@ -95,7 +95,8 @@ def course_along(tree: Tree, way: Ints, up: Floats) -> Course:
     stray /= np.maximum(np.linalg.norm(stray, axis=1) / (_MOST_STRAY * radii), 1)[:, None]
     points = _smoothed(centres + stray, _SAMPLES_A_RADIUS / 4)
     ahead = np.minimum(np.arange(count) + round(_LOOK_AHEAD * _SAMPLES_A_RADIUS), count - 1)
-    forward = _unit(gaussian_filter1d(_unit(points[ahead] - points), _SAMPLES_A_RADIUS / 2, axis=0, mode="nearest"))
+    gazes = unit_vectors(points[ahead] - points)
+    forward = unit_vectors(gaussian_filter1d(gazes, _SAMPLES_A_RADIUS / 2, axis=0, mode="nearest"))
 
     # It keeps clear of the walls that close both ends, and yet goes well into the last branch.
     middle = int(np.searchsorted(distances, length - tree.lengths[way[-1]] / 2))
@@ -123,12 +124,13 @@ def turns_along(tree: Tree, way: Ints, course: Course) -> list[Turn]:
         before, beyond = stations(
             tree, np.array([above, branch]), np.clip([1 - 4 * shares[above], 4 * shares[branch]], 0, 1)
         ).sample(points)
-        heading, headings, is_taken = _unit(beyond - fork), _unit(mouths[:, 0] - fork), choices == branch
+        heading, headings = unit_vectors(beyond - fork), unit_vectors(mouths[:, 0] - fork)
+        is_taken = choices == branch
         seconds = float(
             np.interp(distance - min(_LOOK_AHEAD * radius, tree.lengths[above]), course.distances, course.seconds)
         )
         right, up, _ = course.at(seconds).axes @ (headings[is_taken][0] - headings[~is_taken].mean(axis=0))
-        angle = float(np.degrees(np.arccos(np.clip(heading @ _unit(fork - before), -1, 1))))
+        angle = float(np.degrees(np.arccos(np.clip(heading @ unit_vectors(fork - before), -1, 1))))
         bearing = float(np.degrees(np.arctan2(right, up)) % 360)
         turns.append(Turn(branch, distance, seconds, heading, angle, bearing, choices, mouths))
     return turns
@@ -139,7 +141,7 @@ def _carried(up: Floats, forward: Floats) -> Floats:
         up = np.eye(3)[np.abs(forward[0]).argmin()]
     carried = np.empty_like(forward)
     for sample, direction in enumerate(forward):
-        up = carried[sample] = _unit(up - (up @ direction) * direction)
+        up = carried[sample] = unit_vectors(up - (up @ direction) * direction)
     return carried
 
 
@@ -152,7 +154,3 @@ def _smoothed(points: Floats, width: float) -> Floats:
 
 def _between(places: Floats, known: Floats, vectors: Floats) -> Floats:
     return np.stack([np.interp(places, known, column) for column in vectors.T], axis=1)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

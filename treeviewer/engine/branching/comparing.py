@@ -7,7 +7,7 @@ import numpy as np
 from treeviewer.engine.branching.process_counts import Census
 from treeviewer.engine.statistics.inference.design import Design, means_by, nearly
 from treeviewer.engine.statistics.inference.features import feature_tests
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Floats, Ints, ratios
 from treeviewer.model.progress import Progress, unwatched
 
 _SHUFFLES_A_BATCH = 1000
@@ -51,7 +51,7 @@ def compare_by_parent(
     is Westfall and Young's, on the greatest standardised difference of each shuffle.
     """
     members = (groups == np.arange(2)[:, None]).astype(float)
-    means = _ratios(np.tensordot(members, census.children, 1), (members @ census.parents)[..., None])
+    means = ratios(np.tensordot(members, census.children, 1), (members @ census.parents)[..., None])
     random, scores, greatest = np.random.default_rng(seed), np.full(means.shape[1:], np.nan), np.zeros(permutations)
     for state, (broods, by_tree) in enumerate(zip(census.broods, census.by_tree, strict=True)):
         first, pooled = members[0] @ by_tree, broods.weights.astype(np.int64)
@@ -73,8 +73,4 @@ def compare_by_parent(
 
 
 def _each_tree(census: Census) -> Floats:
-    return _ratios(census.children, census.parents[..., None])
-
-
-def _ratios(children: Floats, parents: Floats) -> Floats:
-    return np.divide(children, parents, out=np.full(children.shape, np.nan), where=parents > 0)
+    return ratios(census.children, census.parents[..., None])

@@ -8,7 +8,7 @@ import numpy as np
 from treeviewer.engine.branching.laws import Broods
 from treeviewer.engine.branching.states import States
 from treeviewer.model.arrays import Floats, Ints
-from treeviewer.model.topology import offsets_of
+from treeviewer.model.topology import offsets_of, owners_of
 from treeviewer.model.tree import Tree
 
 
@@ -44,7 +44,7 @@ class Census:
 
 def take_census(trees: Sequence[Tree], states: States) -> Census:
     size, starts = len(states.names), offsets_of(np.array([len(tree) for tree in trees]))
-    owners = np.repeat(np.arange(len(trees)), np.diff(starts))
+    owners = owners_of(starts)
     codes, censored = np.concatenate(states.codes), np.concatenate(states.censored)
     above = np.concatenate([tree.parents for tree in trees])
     below, known = above >= 0, codes >= 0

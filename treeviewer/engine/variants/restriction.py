@@ -11,7 +11,7 @@ from treeviewer.engine.spaces.leaves import topology_of
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.phylogram import BRANCH_LENGTH, LABEL
-from treeviewer.model.topology import offsets_of
+from treeviewer.model.topology import offsets_of, owners_of
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, natural_key, some
 
@@ -63,7 +63,7 @@ class Forest:
 
     @cached_property
     def tree_of(self) -> Ints:
-        return np.repeat(np.arange(len(self.trees)), np.diff(self.starts))
+        return owners_of(self.starts)
 
     def having(self, leaves: Sequence[str]) -> Ints:
         """(n,) How many of these leaves each tree has."""

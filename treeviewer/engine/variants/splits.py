@@ -14,6 +14,7 @@ import numpy as np
 from treeviewer.engine.variants.restriction import Forest, in_order
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.model.topology import owners_of
 from treeviewer.model.tree import Tree
 
 MOST_BITS = 16 * 10**9
@@ -58,7 +59,7 @@ class SplitTable:
     @cached_property
     def holder(self) -> Ints:
         """The tree behind each of `held`."""
-        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     def of_tree(self, tree: int) -> Ints:
         return self.held[self.offsets[tree] : self.offsets[tree + 1]]

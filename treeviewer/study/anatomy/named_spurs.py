@@ -28,8 +28,7 @@ def despurred(tree: Tree, naming: Naming) -> tuple[Tree, Naming, Ints]:
     if dropped := len(tree) - len(kept):
         length = measured(float(tree.lengths[became < 0].sum()), tree.frame.unit)
         clean = with_repair(clean, f"Dropped {counted(dropped, 'spur')}, {length} in all.")
-    names = Naming(naming.labels[firsts], naming.segments[firsts], naming.lobes[firsts], naming.confidence[firsts])
-    return clean, names, became
+    return clean, naming.at(firsts), became
 
 
 def _no_spurs(tree: Tree) -> Flags:

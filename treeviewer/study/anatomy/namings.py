@@ -74,9 +74,8 @@ class Namings:
 
     def preview(self, number: int) -> tuple[Named, Flags]:
         """How it would be named, with the branches numbered as they are now; and those that would change segment."""
-        named, own = self.named, self.named.to_stored
-        after = names_of(stored := self.accepted(number), keep_spurs=True).stored_naming
-        naming = Naming(after.labels[own], after.segments[own], after.lobes[own], after.confidence[own])
+        named, stored = self.named, self.accepted(number)
+        naming = names_of(stored, keep_spurs=True).stored_naming.at(named.to_stored)
         shown = replace(named, stored=stored, naming=naming, tree=with_names(named.tree, naming))
         return shown, naming.segments != named.naming.segments
 

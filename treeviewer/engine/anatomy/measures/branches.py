@@ -5,7 +5,7 @@ import numpy as np
 from treeviewer.engine.anatomy.measures.calibre import calibres
 from treeviewer.engine.anatomy.measures.forks import fork_angles, murray_exponents
 from treeviewer.engine.branching.states_values import strahler_orders
-from treeviewer.model.arrays import Column, Flags, Floats, Ints, in_space
+from treeviewer.model.arrays import Column, Flags, Floats, Ints, in_space, ratios
 from treeviewer.model.bronchi import TRACHEA
 from treeviewer.model.editing import joined
 from treeviewer.model.topology import child_counts, nearest_marked, sum_above, sum_below
@@ -33,7 +33,7 @@ def branch_measures(tree: Tree) -> dict[str, Column]:
         **dict(zip(("end_x", "end_y", "end_z"), in_space(tree.ends).T, strict=True)),
         "area": np.pi / 4 * diameters**2 if tree.dimension == 3 else np.full(len(tree), np.nan),
         "volume": volumes,
-        "tortuosity": np.maximum(_ratios(tree.lengths, chords), 1),
+        "tortuosity": np.maximum(ratios(tree.lengths, chords), 1),
         "taper": tapers,
         "strahler_order": strahler_orders(tree.parents),
         "horsfield_order": sum_below(tree.parents, tree.generations, np.maximum) - tree.generations + 1,
@@ -49,7 +49,7 @@ def _at_forks(tree: Tree, diameters: Floats) -> dict[str, Floats]:
     whole = tree if heads.all() else joined(tree, np.ones(len(tree), bool))
     widths = diameters if whole is tree else calibres(whole).diameters
     chains: Ints = np.cumsum(heads)[nearest_marked(tree.parents, heads)] - 1
-    homothety = _ratios(widths, np.append(widths, np.nan)[whole.parents])
+    homothety = ratios(widths, np.append(widths, np.nan)[whole.parents])
     to_parent, to_sibling, rotations = fork_angles(whole, widths)
     at_start = {
         "homothety": homothety,
@@ -68,7 +68,3 @@ def _at_forks(tree: Tree, diameters: Floats) -> dict[str, Floats]:
 def _starts_at_fork(tree: Tree) -> Flags:
     """Or at the root."""
     return np.asarray((tree.parents < 0) | (child_counts(tree.parents)[tree.parents] > 1))
-
-
-def _ratios(above: Floats, below: Floats) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)

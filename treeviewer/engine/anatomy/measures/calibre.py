@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.model.arrays import Flags, Floats
-from treeviewer.model.curves import arc_shares, stations
-from treeviewer.model.topology import child_counts
+from treeviewer.model.arrays import Flags, Floats, ratios
+from treeviewer.model.curves import arc_shares, stations_on_each
+from treeviewer.model.topology import below_forks
 from treeviewer.model.tree import Tree
 
 _SHARES = np.linspace(0.2, 0.8, 20)
@@ -28,7 +28,7 @@ def calibres(tree: Tree) -> Calibres:
     radii = _gaps_filled(tree, tree.radii)
     borrowed = _starts_with_parents_radius(tree, radii)
     radii = _with_own_starts(tree, radii, borrowed)
-    places = stations(tree, np.repeat(np.arange(len(tree)), len(_SHARES)), np.tile(_SHARES, len(tree)))
+    places = stations_on_each(tree, _SHARES)
     samples = 2 * places.sample(radii).reshape(len(tree), -1)
     diameters = np.sort(samples, axis=1)[:, _TRIMMED:-_TRIMMED].mean(axis=1)
     has_slope = (tree.lengths > 0) & ~(borrowed & (np.diff(tree.offsets) == 2))
@@ -57,7 +57,7 @@ def _gaps_filled(tree: Tree, radii: Floats) -> Floats:
 def _starts_with_parents_radius(tree: Tree, radii: Floats) -> Flags:
     """Formats with a radius for each node have only one for all the tubes of a fork."""
     first = tree.offsets[:-1]
-    at_fork = (tree.parents >= 0) & (child_counts(tree.parents)[tree.parents] > 1)
+    at_fork = below_forks(tree.parents)
     return np.asarray(at_fork & (radii[first] == radii[tree.offsets[tree.parents + 1] - 1]))
 
 
@@ -79,7 +79,7 @@ def _tapers(samples: Floats, lengths: Floats) -> Floats:
     slopes = np.median(samples[:, half:] - samples[:, :half], axis=1) / (_SHARES[half] - _SHARES[0])
     starts = np.median(samples - slopes[:, None] * _SHARES, axis=1)
     falls = np.where(np.abs(slopes) < _ROUNDING * starts, 0, -slopes)
-    return np.divide(100 * falls, starts * lengths, out=np.full(len(lengths), np.nan), where=starts * lengths > 0)
+    return ratios(100 * falls, starts * lengths)
 
 
 def _volumes(tree: Tree, radii: Floats) -> Floats:

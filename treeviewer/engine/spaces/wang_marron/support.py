@@ -10,7 +10,7 @@ from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.radii import has_radii
-from treeviewer.model.topology import offsets_of, preorder, renumbered, sum_above, sum_below
+from treeviewer.model.topology import offsets_of, owners_of, preorder, renumbered, sum_above, sum_below
 from treeviewer.model.tree import Tree
 
 Order = Literal["descendants", "thickness", "stored"]
@@ -44,7 +44,7 @@ class Support(NamedTuple):
     @property
     def owners(self) -> Ints:
         """Beside `nodes`, the tree."""
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     def of_tree(self, place: int) -> tuple[Ints, Ints]:
         """The node of each of its branches that is no joint, and that branch."""
