@@ -11,7 +11,6 @@ from treeviewer.engine.branching.choosing import MODELS, choose_law
 from treeviewer.engine.branching.graphs.law import MOST_SEARCHED
 from treeviewer.engine.branching.laws import Broods
 from treeviewer.engine.branching.process import fit_process
-from treeviewer.engine.branching.saturated import saturated_process_parameters
 from treeviewer.engine.branching.states import assign_states
 from treeviewer.model.layout import laid_out
 
@@ -27,7 +26,7 @@ def test_a_saturated_process_has_the_published_number_of_parameters(states, most
     parents = np.array([-1, *[0] * most, *range(1, 8)])
     tree = laid_out(parents, attributes={"kind": np.array(list("abcd"))[np.arange(len(parents)) % states]})
     process = fit_process([tree], assign_states([tree], "kind"), model="saturated")
-    assert process.parameter_count == saturated_process_parameters(states, most) == PUBLISHED[states, most]
+    assert process.parameter_count == PUBLISHED[states, most]
 
 
 def test_the_saturated_law_gives_each_brood_its_share():

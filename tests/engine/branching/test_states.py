@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from treeviewer import Tree, TreeviewerError, assign_states
-from treeviewer.engine.branching.states import states_on_offer
-from treeviewer.engine.branching.states_values import strahler_orders
+from treeviewer.engine.branching.states_values import sources_of, strahler_orders
 from treeviewer.model.layout import laid_out
 
 PARENTS = [-1, 0, 0, 1, 1, 2, 2, 3, 3]
@@ -67,7 +66,7 @@ def test_defaults_suit_the_kind_of_tree():
     grown = plant(id=range(9), parent_type=[0, 1, 1] * 3, apical=[0, 1, 0] * 3, shoot_type=list("abc") * 3)
     trees = [vessel(), replace(vessel(), radii=None), grown, plant(id=range(9))]
     assert [assign_states([tree]).title for tree in trees] == ["calibre", "length", "shoot_type", "generation"]
-    assert next(iter(states_on_offer([grown]))) == "shoot_type" and "length" not in states_on_offer([grown])
+    assert "shoot_type" in sources_of([grown]) and "length" not in sources_of([grown])
 
 
 def test_many_missing_values_are_a_state_and_an_unseen_value_is_none():

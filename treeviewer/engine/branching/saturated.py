@@ -14,11 +14,6 @@ def saturated_parameters(states: int, most_children: int) -> int:
     return comb(states + most_children, most_children) - 1
 
 
-def saturated_process_parameters(states: int, most_children: int) -> int:
-    """Of a whole process: a law for each parent state, and the initial distribution."""
-    return states * saturated_parameters(states, most_children) + states - 1
-
-
 @dataclass(frozen=True, eq=False)
 class SaturatedLaw:
     counts: Ints

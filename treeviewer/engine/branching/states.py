@@ -15,14 +15,12 @@ from treeviewer.engine.branching.states_values import (
     attribute_names,
     find_source,
     is_known,
-    sources_of,
     words_of,
 )
 from treeviewer.model.arrays import Flags, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.phylogram import LABEL
 from treeviewer.model.tree import Tree
-from treeviewer.model.wording import capitalised
 
 _STATE_WORDS = ("state", "type", "nature", "fate", "class", "category", "kind")
 _OF_ANOTHER = {"parent", "ancestor", "mother", "edge", "link"}
@@ -84,13 +82,6 @@ def assign_states(
         raise TreeviewerError(f"That makes {len(names)} states, and {MOST_STATES} is the most; ask for fewer classes.")
     codes = tuple(_crossed(classes, tree) for tree in trees)
     return States(names, codes, censored, censoring.sentence(trees, censored), classes, censoring)
-
-
-def states_on_offer(trees: Sequence[Tree]) -> dict[str, str]:
-    """Values for `state` that work on these trees, each with a title for a menu. The default is first."""
-    names = [_default_state(trees, censoring_of(trees)), *sources_of(trees)]
-    offers = {name: capitalised(own.title) for name in names if (own := find_source(name, trees))}
-    return offers | ({"calibre+length": "Calibre and length"} if {"calibre", "length"} <= {*offers} else {})
 
 
 def _crossed(classes: Sequence[Classes], tree: Tree) -> Ints:
