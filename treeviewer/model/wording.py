@@ -30,6 +30,11 @@ def one_line(text: str) -> str:
     return " ".join(text.splitlines())
 
 
+def without_middle(text: str, kept: int) -> str:
+    """So many letters of it. Names tend to differ at one end or the other, so the middle goes."""
+    return f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}"
+
+
 def capitalised(text: str, *names: str) -> str:
     """It leaves the other letters as they are, and a start that is one of the user's `names`: eGFR is not EGFR."""
     is_name = any(name and re.match(rf"{re.escape(name)}(?!\w)", text) for name in names)

@@ -9,6 +9,7 @@ import numpy as np
 from treeviewer.engine.spaces.qed.morph import Morph
 from treeviewer.model.arrays import Column, Floats, Ints
 from treeviewer.model.bronchi import anatomical_key
+from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.phylogram import LABEL
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import natural_key
@@ -133,6 +134,12 @@ def colourings(trees: Sequence[Tree], *, airways: bool = False) -> dict[str, Col
         if all((tree.attributes[LABEL][~tree.is_tip] == "").all() for tree in trees):
             del table[LABEL]
     return table
+
+
+def chosen_colouring(choices: Mapping[str, Colouring], name: str) -> Colouring:
+    if name not in choices:
+        raise TreeviewerError(f"These trees cannot be coloured by {name!r}; choose from {', '.join(choices)}.")
+    return choices[name]
 
 
 def _plain(trees: Sequence[Tree], morph: Morph | None) -> Paint:

@@ -14,7 +14,7 @@ from treeviewer.render.camera import VIEWPOINTS, Camera
 from treeviewer.render.colouring import DEFAULT_COLOURING
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.movie_options import Film, Timing
-from treeviewer.render.stage import Stage
+from treeviewer.render.stage import Stage, check_time
 from treeviewer.render.tubes import AT_REST
 
 if TYPE_CHECKING:
@@ -69,8 +69,7 @@ def morph_shot(shown: Geodesic | Exhibit, beside: "EditPath | None", film: Film)
 
 
 def turntable_shot(shown: Tree | Sequence[Tree] | Geodesic | Exhibit, t: float, source: bool, film: Film) -> Shot:
-    if not 0 <= t <= 1:
-        raise TreeviewerError(f"The time t runs from 0 to 1, and cannot be {t:g}.")
+    check_time(t)
     subject = shown.subject if isinstance(shown, Exhibit) else shown
     trees = (
         [subject] if isinstance(subject, Tree) else [subject.a, subject.b] if isinstance(subject, Geodesic) else subject

@@ -18,7 +18,7 @@ from treeviewer.model.radii import drawn_radii
 from treeviewer.model.tree import Tree
 from treeviewer.render.bearing import Bearing
 from treeviewer.render.camera import VIEWPOINTS, Camera
-from treeviewer.render.colouring import BY_ANATOMY, Colouring, Legend, Paint, colourings
+from treeviewer.render.colouring import BY_ANATOMY, Colouring, Legend, Paint, chosen_colouring, colourings
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.figures import Figure, end_figures, morph_figure, slender_figure, still_figure
 from treeviewer.render.scenery import Scenery, Shell, scenery_of
@@ -180,10 +180,8 @@ class Stage:
     def coloured(self, colouring: str) -> Self:
         if colouring in BY_ANATOMY and not (self.poses or self.exhibit):
             return self.examined().coloured(colouring)
-        choices = self.colourings
-        if colouring not in choices:
-            raise TreeviewerError(f"These trees cannot be coloured by {colouring!r}; choose from {', '.join(choices)}.")
-        return self.painted(choices[colouring].paint(self.trees, self.path.morph if self.path else None), colouring)
+        chosen = chosen_colouring(self.colourings, colouring)
+        return self.painted(chosen.paint(self.trees, self.path.morph if self.path else None), colouring)
 
     def painted(self, paint: Paint, colouring: str) -> Self:
         colours = {role: (still, still) for role, still in zip(Role, paint.colours, strict=False)}
@@ -276,3 +274,8 @@ def _facing(extents: Floats) -> Floats:
     across, deep, high = extents
     end_on = min(across, high) < _END_ON * deep
     return VIEWPOINTS[("superior" if across > high else "left") if end_on else "anterior"].rotation
+
+
+def check_time(t: float) -> None:
+    if not 0 <= t <= 1:
+        raise TreeviewerError(f"The time t runs from 0 to 1, and cannot be {t:g}.")

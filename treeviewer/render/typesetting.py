@@ -10,6 +10,7 @@ from typing import NamedTuple
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from treeviewer.model.wording import without_middle
 from treeviewer.render.fonts import font_for, legible
 from treeviewer.render.theme import LIGHT
 
@@ -42,12 +43,11 @@ def _width_in_sizes(text: str, bold: bool) -> float:
 
 
 def cut(text: str, room: float, style: Style) -> str:
-    """Names tend to differ at one end or the other, so the middle goes."""
     text = legible(text)
     if width_of(text, style) <= room:
         return text
     kept = min(len(text), max(int(3 * room / style.size), 0))
-    while kept and width_of(short := f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}", style) > room:
+    while kept and width_of(short := without_middle(text, kept), style) > room:
         kept = min(kept - 1, int(kept * room / width_of(short, style)))
     return short if kept else "…"
 

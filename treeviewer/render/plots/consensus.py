@@ -8,11 +8,12 @@ from treeviewer.engine.variants.choices import KINDS, METHODS
 from treeviewer.engine.variants.consensus import Consensus
 from treeviewer.model.arrays import Flags
 from treeviewer.model.phylogram import BRANCH_LENGTH, LABEL, SUPPORT
-from treeviewer.model.topology import sum_above, sum_below
+from treeviewer.model.topology import sum_above
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised, counted
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Line, Mark, Plot, Points, Rule, Segments, Texts
+from treeviewer.render.plots.outlines import tips_lined_up
 from treeviewer.render.theme import class_colour, colours_after
 from treeviewer.study.cohort_results import CohortResult
 from treeviewer.study.variants.clusters_result import TopologyCluster, TopologyClusters
@@ -110,10 +111,7 @@ def _drawn(
 ) -> list[Mark]:
     """In a box of left, top, width and height, of whose width a share is for the names."""
     left, top, width, height = box
-    reach = tree.ends[:, 0]
-    if not to_scale:
-        depths = sum_above(tree.parents, np.ones(len(tree)))
-        reach = 1 - (sum_below(tree.parents, depths, np.maximum) - depths) / depths.max()
+    reach = tree.ends[:, 0] if to_scale else tips_lined_up(tree.parents)
     x1, y1 = left + width * (1 - share) * reach, top + height * (0.5 - tree.ends[:, 1])
     x0, y0 = np.append(x1, left)[tree.parents], top + height * (0.5 - tree.starts[:, 1])
     tips, names, support = tree.is_tip, tree.attributes[LABEL], tree.attributes[SUPPORT]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from treeviewer.model.arrays import Floats
+from treeviewer.model.wording import without_middle
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import (
     Bars,
@@ -163,9 +164,7 @@ def fitted_lines(mark: Texts, width_of: Callable[[str], float], per_unit: float)
     size = max(min(mark.size, room / (widest or 1)), min(mark.size, _LEAST_TEXT))
     lines = []
     for text in mark.texts:
-        cuts = (
-            f"{text[: (kept + 1) // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 80), 1, -1)
-        )
+        cuts = (without_middle(text, kept) for kept in range(min(len(text), 80), 1, -1))
         lines.append(
             next(
                 (own for own in ((text,) if mark.whole else (text, *cuts)) if width_of(own) * size <= room * 1.001), ""

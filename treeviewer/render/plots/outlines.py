@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from treeviewer.model.arrays import Floats
+from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.topology import sum_above, sum_below
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Mark, Plot
 
@@ -59,6 +60,12 @@ def sketch(marks: list[Mark], places: Floats, least_width: float, title: str, le
     x, y = Axis(ticks=(), limits=(left - spare, right + spare)), Axis(ticks=(), limits=(bottom, top))
     shape = (top - bottom) / (right - left + 2 * spare) + 0.03
     return Plot(marks, x, y, title=title, legend=legend, equal=True, shape=shape)
+
+
+def tips_lined_up(parents: Ints) -> Floats:
+    """How far across a dendrogram each branch ends, in equal steps back from the tips at 1."""
+    depths = sum_above(parents, np.ones(len(parents)))
+    return np.asarray(1 - (sum_below(parents, depths, np.maximum) - depths) / depths.max())
 
 
 def _outline(places: Places) -> Floats:

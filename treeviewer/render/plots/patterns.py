@@ -7,12 +7,12 @@ import numpy as np
 from treeviewer.engine.variants.patterns import MOST_IN_WORDS, Division
 from treeviewer.model.bronchi import LOBES, SEGMENTS
 from treeviewer.model.phylogram import phylogram
-from treeviewer.model.topology import preorder, renumbered, sum_above, sum_below
+from treeviewer.model.topology import preorder, renumbered
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import capitalised, counted, some
 from treeviewer.render.anatomy_colours import LOBE_COLOURS
 from treeviewer.render.plots.description import Axis, Bars, Mark, Plot, Points, Segments, Shapes, Texts
-from treeviewer.render.plots.outlines import box
+from treeviewer.render.plots.outlines import box, tips_lined_up
 from treeviewer.study.variants.patterns_result import Patterns
 from treeviewer.study.variants.patterns_sites import Pattern, Site
 from treeviewer.study.variants.readings import ODDITIES
@@ -142,8 +142,7 @@ def _card(pattern: Pattern, top: float, picked: bool) -> list[Mark]:
 def _diagram(division: Division, top: float, colour: str) -> list[Mark]:
     """From left to right, with the tips lined up."""
     tree = _drawn(division)
-    depths, named = sum_above(tree.parents, np.ones(len(tree))), len(division.leaves) <= MOST_IN_WORDS
-    reach = 1 - (sum_below(tree.parents, depths, np.maximum) - depths) / depths.max()
+    reach, named = tips_lined_up(tree.parents), len(division.leaves) <= MOST_IN_WORDS
     x1 = 0.02 + reach * (0.1 if named else 0.19)
     y0, y1 = (top + _CARD * (0.5 - 0.92 * own[:, 1]) for own in (tree.starts, tree.ends))
     x0, width = np.append(x1, 0.02)[tree.parents], 1.8 if named else 0.8

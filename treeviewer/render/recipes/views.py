@@ -23,6 +23,7 @@ from treeviewer.render.recipes.composed import (
 )
 from treeviewer.render.recipes.made import Made, synthetic_note
 from treeviewer.render.sheets.description import Panel, Sheet, View
+from treeviewer.render.stage import check_time
 from treeviewer.study.edit_paths import tally
 from treeviewer.study.figures import Recipe, shown_by_default
 from treeviewer.study.pair import readout
@@ -53,8 +54,7 @@ def view(
     caption: str | None = None,
 ) -> Made:
     """Of one `tree`, of `a` and `b`, or of a result. By default it is of the study's pair."""
-    if not 0 <= t <= 1:
-        raise TreeviewerError(f"The time t runs from 0 to 1, and cannot be {t:g}.")
+    check_time(t)
     look: dict[str, Any] = {"t": t, "colour": colour, "camera": looking(camera), "caption": caption}
     check_one_subject(parts, tree, a, b)
     if parts:

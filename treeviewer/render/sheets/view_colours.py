@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.model.errors import TreeviewerError
-from treeviewer.render.colouring import BY_ANATOMY, Classes, Paint, Shading, colourings
+from treeviewer.render.colouring import BY_ANATOMY, Classes, Paint, Shading, chosen_colouring, colourings
 from treeviewer.render.stage import Stage
 from treeviewer.render.theme import class_colour
 
@@ -22,10 +22,7 @@ def coloured_alike(stages: Sequence[Stage], colouring: str) -> list[Stage]:
     else:
         airways = colouring in BY_ANATOMY and all(any(stage.examined().poses) for stage in stages)
         trees = [tree for stage in stages for tree in stage.trees]
-        choices = colourings(trees, airways=airways)
-        if colouring not in choices:
-            raise TreeviewerError(f"These trees cannot be coloured by {colouring!r}; choose from {', '.join(choices)}.")
-        paint = choices[colouring].paint(trees, None)
+        paint = chosen_colouring(colourings(trees, airways=airways), colouring).paint(trees, None)
         colours = iter(paint.colours)
         paints = [Paint([next(colours) for _ in stage.trees], paint.legend) for stage in stages]
     legend = max((paint.legend for paint in paints), key=lambda own: (own.continuous, len(own.labels)))
