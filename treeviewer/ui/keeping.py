@@ -79,6 +79,24 @@ class Keeper(QObject):
         answers = {"Stop presenting and save" if self._workspace.presented else "Save": save, "Don't save": go_on}
         ask(self._window, "Unsaved work", f"The study has changes. Save it before {doing}?", answers, "Cancel")
 
+    def quit_once_saved(self) -> None:
+        window, jobs = self._window, self._window.jobs
+
+        def quit_if_saved() -> None:
+            if box.isVisible() and not jobs.channels("save"):
+                box.close()
+                window.close()
+
+        def abandon() -> None:
+            jobs.cancel(*jobs.channels("save"))
+            window.close()
+
+        sentence = "A file is still being saved. Treeviewer will quit when it is done."
+        box = ask(window, "Quit", sentence, {"Abandon it and quit": abandon}, "Do not quit")
+        jobs.failed.connect(box.close)  # the window stays, to say what went wrong
+        jobs.changed.connect(quit_if_saved)
+        box.finished.connect(lambda: jobs.changed.disconnect(quit_if_saved))
+
     def offer_recovery(self) -> None:
         self._window.jobs.start(
             "recover", "Looking for lost work", lambda _: iter(recovery.abandoned()[:1]), self._offer

@@ -20,7 +20,6 @@ from treeviewer.ui.analyses import Analyses
 from treeviewer.ui.banner import Banner
 from treeviewer.ui.centre import Centre
 from treeviewer.ui.chrome import Chrome
-from treeviewer.ui.dialogs import ask
 from treeviewer.ui.file_dialogs import FileDialogs
 from treeviewer.ui.job_bar import JobBar
 from treeviewer.ui.jobs import Jobs
@@ -190,28 +189,12 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.jobs.channels("save") and not self._quitting:
             event.ignore()
-            self._quit_once_saved()
+            self.keeper.quit_once_saved()
         elif self.workspace.unsaved and not self._quitting:
             event.ignore()
             self.keeper.unless_unsaved("quitting", self.quit)
         else:
             self._shut_down()
-
-    def _quit_once_saved(self) -> None:
-        def quit_if_saved() -> None:
-            if box.isVisible() and not self.jobs.channels("save"):
-                box.close()
-                self.close()
-
-        sentence = "A file is still being saved. Treeviewer will quit when it is done."
-        box = ask(self, "Quit", sentence, {"Abandon it and quit": self._abandon}, "Do not quit")
-        self.jobs.failed.connect(box.close)  # the window stays, to say what went wrong
-        self.jobs.changed.connect(quit_if_saved)
-        box.finished.connect(lambda: self.jobs.changed.disconnect(quit_if_saved))
-
-    def _abandon(self) -> None:
-        self.jobs.cancel(*self.jobs.channels("save"))
-        self.close()
 
     def _shut_down(self) -> None:
         self.closing.emit()

@@ -7,7 +7,7 @@ from treeviewer.ui.panels.branching_groups import GroupsPage
 from treeviewer.ui.panels.branching_page import BranchingPage
 from treeviewer.ui.panels.branching_simulation import SimulationPage
 from treeviewer.ui.panels.branching_zones import ZonesPage
-from treeviewer.ui.panels.paged import PagedPanel
+from treeviewer.ui.panels.paged import PlainPages
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -20,9 +20,6 @@ _PAGES: dict[str, tuple[type[BranchingPage[Any]], str]] = {
 }
 
 
-class BranchingPanel(PagedPanel[BranchingPage[Any]]):
+class BranchingPanel(PlainPages[BranchingPage[Any]]):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, BranchingPage.tab, {title: purpose for title, (_, purpose) in _PAGES.items()}, {})
-
-    def page_for(self, title: str) -> BranchingPage[Any]:
-        return self.pages.get(title) or _PAGES[title][0](self._window)
+        super().__init__(window, BranchingPage.tab, _PAGES)

@@ -60,3 +60,16 @@ class PagedPanel(QWidget, Generic[Page]):
             if page is not self.page:
                 page.hide()
         self.page.show()
+
+
+class PlainPages(PagedPanel[Page]):
+    """Its pages need only the window. The `table` has the class and the purpose of each, by title."""
+
+    def __init__(
+        self, window: "MainWindow", tab: str, table: Mapping[str, tuple[Callable[["MainWindow"], Page], str]]
+    ) -> None:
+        self._table = table
+        super().__init__(window, tab, {title: purpose for title, (_, purpose) in table.items()}, {})
+
+    def page_for(self, title: str) -> Page:
+        return self.pages.get(title) or self._table[title][0](self._window)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from treeviewer.ui.panels.analysis import AnalysisPanel
-from treeviewer.ui.panels.paged import PagedPanel
+from treeviewer.ui.panels.paged import PlainPages
 from treeviewer.ui.panels.variants_clusters import ClustersPage
 from treeviewer.ui.panels.variants_modes import ModesPage
 from treeviewer.ui.panels.variants_network import NetworkPage
@@ -20,9 +20,6 @@ _PAGES: dict[str, tuple[type[AnalysisPanel[Any]], str]] = {
 }
 
 
-class VariantsPanel(PagedPanel[AnalysisPanel[Any]]):
+class VariantsPanel(PlainPages[AnalysisPanel[Any]]):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, PatternsPage.tab, {title: purpose for title, (_, purpose) in _PAGES.items()}, {})
-
-    def page_for(self, title: str) -> AnalysisPanel[Any]:
-        return self.pages.get(title) or _PAGES[title][0](self._window)
+        super().__init__(window, PatternsPage.tab, _PAGES)

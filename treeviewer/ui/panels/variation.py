@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from treeviewer.ui.panels.analysis import AnalysisPanel
-from treeviewer.ui.panels.paged import PagedPanel
+from treeviewer.ui.panels.paged import PlainPages
 from treeviewer.ui.panels.variation_geodesics import GeodesicsPage
 from treeviewer.ui.panels.variation_lines import LinesPage
 
@@ -16,9 +16,6 @@ _PAGES: dict[str, tuple[type[AnalysisPanel[Any]], str]] = {
 }
 
 
-class VariationPanel(PagedPanel[AnalysisPanel[Any]]):
+class VariationPanel(PlainPages[AnalysisPanel[Any]]):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, LinesPage.tab, {title: purpose for title, (_, purpose) in _PAGES.items()}, {})
-
-    def page_for(self, title: str) -> AnalysisPanel[Any]:
-        return self.pages.get(title) or _PAGES[title][0](self._window)
+        super().__init__(window, LinesPage.tab, _PAGES)
