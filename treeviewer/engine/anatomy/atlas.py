@@ -99,9 +99,8 @@ def _member(rows: list[_Row], ends: dict[str, Any], rate: float) -> LobeMember:
     shares[is_tip] = [ends[tip]["share"] for tip in tips]
     pulls[is_tip] = unit_vectors(np.array([ends[tip]["heading"] for tip in tips])) * shares[is_tip, None]
     levels = sum_above(parents, lengths) - lengths
-    supply = supply_of(
-        parents, unit_vectors(sum_below(parents, pulls)), sum_below(parents, shares) / shares.sum(), levels
-    )
+    headings = unit_vectors(sum_below(parents, pulls))
+    supply = supply_of(parents, headings, sum_below(parents, shares) / shares.sum(), levels)
     segments, codes = np.unique([segment_of(tip.split()[0]) or TRUNK for tip in tips], return_inverse=True)
     bits = np.zeros(len(rows), np.int64)
     bits[is_tip] = 1 << codes

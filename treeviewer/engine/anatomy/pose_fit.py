@@ -112,9 +112,8 @@ def headings(tree: Tree, sight: float) -> tuple[Floats, Floats]:
     flow = sum_below(tree.parents, tree.lengths)[branches]
     ahead = sum_below(tree.parents, np.add.reduceat(middles * (spans * flow * fading)[:, None], firsts))
     behind = sum_above(tree.parents, np.add.reduceat(middles * (spans / fading)[:, None], firsts))
-    return unit_vectors(ahead[:, :3] - tree.starts * ahead[:, 3:]), unit_vectors(
-        behind[:, :3] - tree.ends * behind[:, 3:]
-    )
+    onward, back = ahead[:, :3] - tree.starts * ahead[:, 3:], behind[:, :3] - tree.ends * behind[:, 3:]
+    return unit_vectors(onward), unit_vectors(back)
 
 
 def _aims(tree: Tree, arms: Arms, size: float) -> Floats:

@@ -174,8 +174,7 @@ def fitted_lines(mark: Texts, width_of: Callable[[str], float], per_unit: float)
 
 
 def shortened(text: str) -> str:
-    """Names tend to differ at one end or the other, so the middle goes."""
-    return text if len(text) <= 2 * _END_LETTERS + 1 else f"{text[:_END_LETTERS]}…{text[-_END_LETTERS:]}"
+    return text if len(text) <= 2 * _END_LETTERS + 1 else without_middle(text, 2 * _END_LETTERS)
 
 
 def _columns(*columns: ArrayLike | None) -> Floats:
