@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from treeviewer.model.progress import unwatched
-from treeviewer.runtime.compiling import _PARTS, compile_kernels
+from treeviewer.runtime.compiling import compile_kernels
+from treeviewer.runtime.kernel_cache import PARTS
 
-with ThreadPoolExecutor(len(_PARTS)) as pool:
-    list(pool.map(partial(compile_kernels, unwatched), _PARTS))
+with ThreadPoolExecutor(len(PARTS)) as pool:
+    list(pool.map(partial(compile_kernels, unwatched), PARTS))

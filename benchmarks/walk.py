@@ -15,7 +15,8 @@ def main():
     from tests.journeys.walk.files import every_kind_of_file
     from tests.journeys.walk.walker import Walk
     from treeviewer.model.progress import unwatched
-    from treeviewer.runtime.compiling import _PARTS, compile_kernels
+    from treeviewer.runtime.compiling import compile_kernels
+    from treeviewer.runtime.kernel_cache import PARTS
     from treeviewer.ui import timeline
     from treeviewer.ui.application import start_qt
 
@@ -27,7 +28,7 @@ def main():
     faulthandler.enable()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     timeline._TICK_MS = 125  # or drawing the morph in software would take most of the time
-    for package in _PARTS:  # the walk would lose patience with the compiler
+    for package in PARTS:  # the walk would lose patience with the compiler
         compile_kernels(unwatched, package)
     start_qt()
     with tempfile.TemporaryDirectory() as name:

@@ -9,22 +9,8 @@ from contextlib import suppress
 from functools import cache
 
 from treeviewer.model.progress import Progress
-from treeviewer.runtime.kernel_cache import cache_folder
+from treeviewer.runtime.kernel_cache import PARTS, cache_folder
 
-# Each package's module `warm_up` compiles the part that its argument names.
-_PARTS = {
-    "engine": ("search", "exhaustive"),
-    "engine.branching.zones": ("all",),
-    "engine.embedding": ("all",),
-    "engine.persistence": ("all",),
-    "engine.spaces.edit": ("ordered", "unordered"),
-    "engine.spaces.elastic": ("all",),
-    "engine.spaces.bhv": ("all",),
-    "engine.variants.bitsets": ("all",),
-    "engine.variants.modes": ("all",),
-    "tracing": ("skeleton", "sections"),
-    "tracing.grey": ("diagrams", "segmenting"),
-}
 _starting = threading.Lock()
 
 
@@ -57,7 +43,7 @@ def _can_keep(package: str) -> bool:
 @cache
 def _compilers(package: str) -> list[subprocess.Popen[bytes]]:
     command = [sys.executable, "-P", "-m", f"treeviewer.{package}.warm_up"]
-    compilers = [subprocess.Popen([*command, part], stderr=subprocess.DEVNULL) for part in _PARTS[package]]
+    compilers = [subprocess.Popen([*command, part], stderr=subprocess.DEVNULL) for part in PARTS[package]]
     for compiler in compilers:
         atexit.register(compiler.kill)
     return compilers

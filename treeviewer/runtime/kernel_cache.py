@@ -11,17 +11,21 @@ import platformdirs
 
 _USES_JIT = b"\nfrom treeviewer.runtime.jit import"
 _BASE = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("treeviewer", appauthor=False))
-_APART = (
-    "engine.branching.zones",
-    "engine.embedding",
-    "engine.persistence",
-    "engine.spaces.bhv",
-    "engine.spaces.edit",
-    "engine.spaces.elastic",
-    "engine.variants.bitsets",
-    "engine.variants.modes",
-    "tracing.grey",
-)
+PARTS = {
+    "engine": ("search", "exhaustive"),
+    "engine.branching.zones": ("all",),
+    "engine.embedding": ("all",),
+    "engine.persistence": ("all",),
+    "engine.spaces.edit": ("ordered", "unordered"),
+    "engine.spaces.elastic": ("all",),
+    "engine.spaces.bhv": ("all",),
+    "engine.variants.bitsets": ("all",),
+    "engine.variants.modes": ("all",),
+    "tracing": ("skeleton", "sections"),
+    "tracing.grey": ("diagrams", "segmenting"),
+}
+"""The packages that compile apart. The module `warm_up` of each compiles the part that its argument names."""
+_APART = [package for package in PARTS if "." in package]
 """The first morph or mask should not wait for them. Their kernels call none of another package's, but for these:"""
 _BORROWED = {
     "engine.spaces.bhv": ("engine/spaces/owen_provan.py",),
