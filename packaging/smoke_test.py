@@ -64,7 +64,8 @@ def compiled_kernels_are_kept_and_used_again(user: User) -> None:
     (user.home / ".cache/treeviewer/results.sqlite").unlink()  # or no kernel would be needed
     user.run("distances", "my trees")
     check(_dates(user.home, "*.nb[ic]") == before, "Kernels were compiled again.")
-    check(list(user.home.glob(".cache/treeviewer/engine-*/complete")), "The compiling processes failed.")
+    for package in ("engine", "engine.spaces.elastic"):
+        check(list(user.home.glob(f".cache/treeviewer/{package}-*/complete")), f"Compiling {package} failed.")
 
 
 def a_saved_figure_is_drawn_in_each_format(user: User) -> None:

@@ -48,14 +48,16 @@ def test_distances_map_test_morph_and_mean(kind, metric):
     mapped = treeviewer.map_of(cohort)
     assert (mapped.record()["metric"], mapped.record()["unit"]) == (metric, unit)
     assert map_plot(mapped).x.title == (f"Axis 1 ({unit})" if unit else "Axis 1")
-    assert ("quotient Euclidean" in mapped.method) == row.matches_curves
+    assert ("quotient Euclidean" in mapped.method) == metric.startswith("qed")
+    assert ("elastic" in mapped.method) == (metric == "qed-elastic")
+    assert mapped.account.count(f"Distances are by {row.title}.") == 1
     assert ("rotated" in mapped.method) == (kind == "named" and row.sees_pose)
 
     comparison = treeviewer.compare_groups(cohort, GROUPS[used], permutations=199)
     if "loops" not in metric:
         assert comparison.tests["location"].p <= 0.05
     assert ("size" in comparison.tests) == (unit == "mm")
-    assert (comparison.branches is not None) == row.matches_curves
+    assert (comparison.branches is not None) == metric.startswith("qed")
     axes = [plot.y.title for plot in comparison_plots(comparison).values()]
     said = json.dumps([comparison.record(), comparison.rows(), mapped.record(), axes])
     assert "()" not in said and "layout" not in said and (unit == "mm" or " mm" not in said)

@@ -85,7 +85,7 @@ def test_a_table_is_json_and_its_roles_can_be_chosen(table):
 def test_only_a_table_of_subjects_is_found(tmp_path):
     (trees := tmp_path / "trees").mkdir()
     names = ["001", "002", "003"]
-    write_matrix(names, 1 - np.eye(3), trees / "distances.csv")
+    write_matrix(names, 1 - np.eye(3), "qed", trees / "distances.csv")
     (trees / "quality.csv").write_text("tree,branches,repairs\n001,3,0\n002,3,0\n003,5,1\n")
     (trees / "landmarks.csv").write_text("id,x,y,z\n1,0,0,1.5\n2,0,1,0\n3,1,0,0\n")
     (tmp_path / "orders.csv").write_text("rank,item\n1,pens\n2,ink\n3,paper\n")

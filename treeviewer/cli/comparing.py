@@ -14,7 +14,6 @@ from treeviewer.cli.paper import PAPER
 from treeviewer.cli.reporting import note, note_left_out, note_repairs, progress_bar, wait_for_kernels
 from treeviewer.cli.saving import check_table_name
 from treeviewer.cli.settings import check_asked_metric, check_asked_suits, comparison_options, settings_from
-from treeviewer.engine.spaces.metrics import METRICS
 from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.study.file import has_study_ending
 
@@ -52,12 +51,10 @@ def distances(
     if not trees:
         raise TreeviewerError("There is no tree in the cohort.")
     check_asked_suits(trees)
-    if gave_way := settings.suiting_note(trees):
-        note(gave_way)
-    settings = settings.suited_to(trees)
+    gave_way, settings = settings.suiting_note(trees), settings.for_cohort(trees)
     if settings.align or settings.needs_names or settings.is_held:
         wait_for_kernels()
-    wait_for_kernels(METRICS[settings.metric].package or "engine")
+    wait_for_kernels(settings.row.package or "engine")
     with progress_bar("Preparing") as progress:
         as_read, trees = trees, settings.prepared(trees, progress)
     if cut := depth_note(trees):
@@ -71,13 +68,14 @@ def distances(
         note(dropped)
     with progress_bar("Distances") as progress:
         matrix = settings.distances(trees, progress)
+    note(gave_way or settings.row.credit)
     if remark := settings.remark(trees):
         note(remark)
     names = [tree.name for tree in trees]
     if output:
-        write_matrix(names, matrix, output)
+        write_matrix(names, matrix, settings.metric, output)
     else:
-        click.echo(matrix_text(names, matrix), nl=False)
+        click.echo(matrix_text(names, matrix, settings.metric), nl=False)
     sys.exit(bool(failures))
 
 

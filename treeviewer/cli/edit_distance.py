@@ -11,7 +11,7 @@ from treeviewer.cli.opening import Opener, reads
 from treeviewer.cli.options import PATH
 from treeviewer.cli.outputs import OUTPUT
 from treeviewer.cli.reporting import note_repairs, progress_bar, wait_for_kernels
-from treeviewer.cli.settings import comparison_options, settings_from
+from treeviewer.cli.settings import asked_metric, comparison_options, settings_from
 
 
 @click.command("edit-distance", short_help="List the cheapest edits from one tree to another.")
@@ -42,7 +42,7 @@ def edit_distance(
     check_names([output])
     study, trees = opened_pair(a, b, opener, pair)
     saved = study.settings.metric if study.settings.metric == "edit-count" else None
-    options["metric"] = edit_metric(trees, options["metric"] or saved)
+    options["metric"] = edit_metric(trees, asked_metric() if options["metric"] else saved)
     settings = settings_from(study.settings, **options)
     if settings.for_distances.align:
         wait_for_kernels()

@@ -59,7 +59,7 @@ def compare(
         raise FileError(painted, "the painted mean is saved as .vtp, which keeps its attributes.")
     check_morph(morph)
     cohort = open_cohort([output, branches], figure, painted)
-    if (branches or painted) and not cohort.settings.row.matches_curves:
+    if (branches or painted) and not cohort.settings.row.tests_branches:
         raise TreeviewerError(unmatched(cohort))
     options = {name: value for name, value in given.items() if value is not None}
     options["persons"] = cohort.columns[cohort.heading(person)] if person else None
@@ -67,6 +67,7 @@ def compare(
     if morph and number:
         raise TreeviewerError(f"{number} is a number, which has no groups to morph between; see 'variation'.")
     wait_for_kernels()
+    wait_for_kernels(cohort.settings.row.package or "engine")
     with progress_bar("Comparing") as progress:
         result = compared(cohort, by, not number, groups, progress=progress, **options)
     report(result, _lines(result), as_json, output)
@@ -87,7 +88,7 @@ def _lines(result: "Comparison") -> list[str]:
 def _film(result: "Comparison", target: Path) -> None:
     from treeviewer.study.groups import group_morph
 
-    cohort = result.cohort
+    cohort = result.cohort.as_chosen
     if note := cohort.settings.stand_in_note("the means and their morph are", cohort.with_geodesic.settings):
         click.echo(note, err=True)
     with progress_bar("Group means") as progress:

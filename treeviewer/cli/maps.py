@@ -11,7 +11,7 @@ from treeviewer.cli.cohorts import AS_JSON, SEED, OpenCohort, on_a_cohort, prepa
 from treeviewer.cli.options import Command, together
 from treeviewer.cli.outputs import OUTPUT
 from treeviewer.cli.paper import FIGURE, draw_figure
-from treeviewer.cli.reporting import progress_bar
+from treeviewer.cli.reporting import progress_bar, wait_for_kernels
 from treeviewer.engine.embedding.choices import (
     EXPANSIONS,
     METHODS,
@@ -112,6 +112,8 @@ def measure_shown(cohort: "Cohort", colour: str | None) -> str | None:
     by_cluster = (colour or "").casefold() == _BY_CLUSTER and _BY_CLUSTER not in map(str.casefold, cohort.columns)
     heading = cohort.heading(colour) if colour and not by_cluster else None
     prepare_shown(cohort)
+    if package := cohort.settings.row.package:
+        wait_for_kernels(package)
     with progress_bar("Distances") as progress:
         cohort.measured(progress)
     return heading

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from treeviewer.cli.options import option_in, together
-from treeviewer.engine.spaces.metrics import DEFAULT, METRICS
+from treeviewer.engine.spaces.metrics import AUTOMATIC, DEFAULT, METRICS
 
 if TYPE_CHECKING:
     from treeviewer.model.tree import Tree
@@ -18,10 +18,11 @@ _option = partial(option_in, "Comparing")
 comparison_options = together(
     _option(
         "--metric",
-        type=click.Choice(list(METRICS), case_sensitive=False),
+        type=click.Choice([AUTOMATIC, *METRICS], case_sensitive=False),
         metavar="NAME",
-        help=f"{', '.join(METRICS)}. With qed-radius, calibre counts too. Wasserstein and bottleneck compare "
-        "persistence diagrams, of radial distance unless they name another.  [default: qed, or bhv for phylograms]",
+        help=f"{AUTOMATIC}, {', '.join(METRICS)}. With qed-radius, calibre counts too. Wasserstein and bottleneck compare "
+        "persistence diagrams, of radial distance unless they name another.  [default: auto, which is qed-elastic for "
+        "the distances within a cohort of 3D trees with radii, bhv for phylograms, and otherwise qed]",
     ),
     _option("--raw", is_flag=True, help="Skip all preparation: spurs, inlet, sorting of 2D children, alignment."),
     _option("--keep-spurs", is_flag=True, help="Do not drop spurs."),
@@ -37,11 +38,17 @@ comparison_options = together(
 )
 
 
+def asked_metric() -> str | None:
+    """None if the choice is left to the study, or is automatic."""
+    metric: str | None = click.get_current_context().params["metric"]
+    return None if metric == AUTOMATIC else metric
+
+
 def check_asked_metric(wanted: str, *, of_curves: bool = False) -> None:
     """A study's own metric may give way to one with a geodesic, but not one that is asked for."""
     from treeviewer.engine.spaces.compare import check_geodesic
 
-    if metric := click.get_current_context().params["metric"]:
+    if metric := asked_metric():
         if of_curves and METRICS[metric].has_geodesic and not METRICS[metric].matches_curves:
             raise click.UsageError(f"The metric {metric} matches no curves, and gives no {wanted}; use {DEFAULT.name}.")
         check_geodesic(metric, wanted)
@@ -72,6 +79,6 @@ def check_asked_suits(trees: Sequence["Tree"]) -> None:
     from treeviewer.engine.spaces.suiting import check_suits, in_force
 
     given = click.get_current_context().params
-    metric = given["metric"] or ((given["held"] or given["held_column"]) and DEFAULT.name)
+    metric = asked_metric() or ((given["held"] or given["held_column"]) and DEFAULT.name)
     if metric and in_force(metric, trees) is not METRICS[metric]:
         check_suits(METRICS[metric], trees)

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Self, TypeVar
 
 from treeviewer.engine.embedding.choices import MOST_TREES
-from treeviewer.engine.spaces.metrics import DEFAULT
+from treeviewer.engine.spaces.metrics import AUTOMATIC, DEFAULT, RELIABLE
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.engine.spaces.suiting import check_suits
 from treeviewer.engine.statistics.landmarks import Distances, Estimates, is_large, landmarks_and_checks
@@ -42,6 +42,8 @@ class Cohort(Members):
     _places: tuple[int, ...]
     metric_note: str = ""
     """Why the metric of `settings` is not the study's, if it is not."""
+    two_metrics: bool = False
+    """No metric was chosen, and that of `settings` is for the distances alone: morphs and means are QED's."""
 
     @classmethod
     def of(cls, trees: Study | Iterable[Tree], kind: str | None = None) -> Self:
@@ -61,11 +63,12 @@ class Cohort(Members):
         left = {entry.key for entry in unmirrored_left_eyes(study)}
         mirrored = [entry.key in left for entry in entries]
         given = tuple(entry.tree for entry in entries)
-        settings, note = study.settings.suited_to(given), study.settings.suiting_note(given)
+        settings, note = study.settings.for_cohort(given), study.settings.suiting_note(given)
         whole = _whole(given, tuple(own and not all(mirrored) for own in mirrored), settings.for_preparing)
         subjects = tuple(study.subject(entry.key) for entry in entries)
         group = study.table.group if study.table else None
-        return cls(tuple(entries), subjects, tuple(left_out), group, settings, whole, tuple(range(len(entries))), note)
+        places, two = tuple(range(len(entries))), study.settings.metric == AUTOMATIC and settings.row is RELIABLE
+        return cls(tuple(entries), subjects, tuple(left_out), group, settings, whole, places, note, two)
 
     def __repr__(self) -> str:
         return f"<Cohort of {counted(len(self), 'tree')}>"
@@ -128,9 +131,14 @@ class Cohort(Members):
         return self._prepared(self.settings.for_distances.align, progress)
 
     @property
+    def as_chosen(self) -> Self:
+        """The same trees in the same frame, under the metric that the study has for all but a cohort's distances."""
+        return self.under(DEFAULT.name) if self.two_metrics else self
+
+    @property
     def with_geodesic(self) -> Self:
-        """The same trees in the same frame, under the metric that makes their means."""
-        return self.under(self.settings.with_geodesic(self.trees).metric)
+        """The same, under the metric that makes their means."""
+        return self.under(self.as_chosen.settings.with_geodesic(self.trees).metric)
 
     @property
     def with_curves(self) -> Self:
@@ -141,7 +149,9 @@ class Cohort(Members):
         """The same trees in the same frame under another metric, and not held to names."""
         settings = replace(self.settings, metric=metric, held=False)
         whole = self._whole.with_names() if settings.needs_names else self._whole
-        return self if settings == self.settings else replace(self, settings=settings, _whole=whole, metric_note="")
+        if settings == self.settings and not self.two_metrics:
+            return self
+        return replace(self, settings=settings, _whole=whole, metric_note="", two_metrics=False)
 
     @property
     def frame(self) -> object:
@@ -152,14 +162,18 @@ class Cohort(Members):
     def contents(self) -> Hashable:
         """Equal for cohorts of which every result would be the same."""
         columns = tuple((heading, *values) for heading, values in self.columns.items())
-        return self.entries, tuple(self.persons), columns, self.left_out, self.group_column, self.settings, self._whole
+        made_by = self.settings, self.two_metrics, self._whole
+        return self.entries, tuple(self.persons), columns, self.left_out, self.group_column, made_by
 
     def geodesic(self, a: Entry, b: Entry, progress: Progress = unwatched) -> Geodesic:
-        """In the cohort's frame, where its length is the cell of `distances`. A stranger is compared as in a pair."""
-        start, end = self.placed(a, progress), self.placed(b, progress)
+        """In the cohort's frame, so under one metric its length is the cell of `distances`.
+
+        A stranger is compared as in a pair.
+        """
+        start, end, settings = self.placed(a, progress), self.placed(b, progress), self.as_chosen.settings
         if not (start and end):
-            return compare(a.tree, b.tree, self.settings, progress)
-        return self.settings.geodesic(start, end, progress)
+            return compare(a.tree, b.tree, settings, progress)
+        return settings.geodesic(start, end, progress)
 
     def placed(self, entry: Entry, progress: Progress = unwatched) -> Tree | None:
         """One of its own trees, or a derived one of their kind, in the cohort's frame. Otherwise None."""
@@ -219,6 +233,11 @@ class Cohort(Members):
     def leaves_note(self) -> str:
         """Which leaves a metric that needs the same ones in every tree goes without; usually empty."""
         return dropping_note(self._whole.trees)
+
+    @property
+    def pair_note(self) -> str:
+        """Why the length of a pair's morph is not their distance here; usually empty."""
+        return f"A pair's morph is measured by {DEFAULT.title}, so its length is another number." * self.two_metrics
 
     @property
     def depth_note(self) -> str:

@@ -67,7 +67,7 @@ class CohortResult(ABC):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MetricResult(CohortResult):
-    """One that rests on distances. Its unit is theirs, and it says if the study's metric gave way."""
+    """One that rests on distances. Its unit is theirs, and it names their metric."""
 
     @property
     def settings(self) -> Settings:
@@ -95,9 +95,19 @@ class MetricResult(CohortResult):
         return " ".join(filter(None, [self.approximation, super().headcount, remark]))
 
     @property
+    def metric_note(self) -> str:
+        """Why its metric is not the study's, if it is not."""
+        return self.cohort.metric_note
+
+    @property
+    def measured_by(self) -> str:
+        return self.settings.row.credit
+
+    @property
     def account(self) -> str:
         dropped = self.cohort.leaves_note if self.settings.needs_same_leaves else ""
-        return " ".join(filter(None, [self.cohort.metric_note, super().account, self.cohort.depth_note, dropped]))
+        metric = "" if (why := self.metric_note) else self.measured_by
+        return " ".join(filter(None, [why, super().account, metric, self.cohort.depth_note, dropped]))
 
     @property
     def alike(self) -> str:

@@ -53,10 +53,12 @@ class TreeRows(CohortResult):
         headings, *rows = self.rows()
         return super().record() | {"trees": [dict(zip(headings, row, strict=True)) for row in rows]}
 
+    def _marks(self) -> dict[str, Sequence[object]]:
+        """What the table must say of itself once it is saved."""
+        return {"synthetic": [entry.tree.synthetic for entry in self.cohort.entries]} if self.synthetic else {}
+
     def _table(self) -> dict[str, Sequence[object]]:
-        columns: dict[str, Sequence[object]] = {"tree": self.cohort.names, **self.columns()}
-        if self.synthetic:
-            columns["synthetic"] = [entry.tree.synthetic for entry in self.cohort.entries]
+        columns: dict[str, Sequence[object]] = {"tree": self.cohort.names, **self.columns(), **self._marks()}
         for heading, values in self.cohort.columns.items():
             columns[heading + " (subject table)" * (heading in columns)] = values
         return columns
@@ -65,3 +67,6 @@ class TreeRows(CohortResult):
 @dataclass(frozen=True, eq=False, repr=False)
 class DistanceResult(TreeRows, MetricResult):
     """One of those that rests on the distances."""
+
+    def _marks(self) -> dict[str, Sequence[object]]:
+        return {"metric": [self.settings.metric] * len(self.cohort)} | super()._marks()

@@ -99,7 +99,7 @@ def _of_a_sample(cohort: Cohort, kind: str, progress: Progress) -> Centre:
 
 def maker_of(cohort: Cohort, kind: str) -> Cohort:
     """The cohort under the metric that makes this centre."""
-    own = CENTRES[kind]
+    own, cohort = CENTRES[kind], cohort.as_chosen
     if not cohort.settings.metric.startswith(own.metric):
         return cohort.under(own.metric)
     return cohort.with_geodesic if own.needs_geodesic or cohort.settings.is_held else cohort
@@ -149,8 +149,9 @@ class GeodesicResult(DistanceResult):
         return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note)
 
     @property
-    def account(self) -> str:
-        return f"{self.cohort.settings.stand_in_note('all of this is', self.settings)} {super().account}".lstrip()
+    def metric_note(self) -> str:
+        borrowed = self.cohort.as_chosen.settings.stand_in_note("all of this is", self.settings)
+        return f"{borrowed} {super().metric_note}".strip()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any, Self
 
 from treeviewer.engine.spaces.compare import check_geodesic, distance, geodesic
-from treeviewer.engine.spaces.metrics import DEFAULT, Metric, metric_named, space
+from treeviewer.engine.spaces.metrics import AUTOMATIC, DEFAULT, RELIABLE, Metric, chosen_metric, space
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
 from treeviewer.engine.spaces.qed.morph import Morph
-from treeviewer.engine.spaces.suiting import in_force, stand_in
+from treeviewer.engine.spaces.suiting import has_volume, in_force, stand_in
 from treeviewer.engine.statistics.distances import distances, distances_to
 from treeviewer.engine.statistics.preparation import prepare
 from treeviewer.model.arrays import Floats
@@ -49,7 +49,8 @@ class Settings:
     scale: bool = False
     ordered: bool = False
     thorough: bool = False
-    metric: str = "qed"
+    metric: str = AUTOMATIC
+    """A metric's name, or "auto": QED, but elastic QED for the distances among 3D trees with radii."""
     standard_inlet: bool = True
     held: bool = False
     """Distances and morphs keep to the trees' names. Means do not."""
@@ -61,8 +62,8 @@ class Settings:
 
     @property
     def row(self) -> Metric:
-        """The metric's, in the table."""
-        return metric_named(self.metric)
+        """The metric's, in the table; while that is automatic, QED's."""
+        return chosen_metric(self.metric)
 
     @property
     def is_held(self) -> bool:
@@ -85,6 +86,12 @@ class Settings:
     def suited_to(self, trees: Sequence[Tree]) -> Self:
         """On phylograms, a metric that needs coordinates gives way."""
         return replace(self, metric=in_force(self.metric, trees).name)
+
+    def for_cohort(self, trees: Sequence[Tree]) -> Self:
+        """Those under which the distances among all these trees are measured."""
+        if self.metric == AUTOMATIC and not self.held and trees and all(map(has_volume, trees)):
+            return replace(self, metric=RELIABLE.name)
+        return self.suited_to(trees)
 
     def suiting_note(self, trees: Sequence[Tree]) -> str:
         """Empty unless it does."""
@@ -113,7 +120,7 @@ class Settings:
         if self.is_held:
             return f"Only distances and the morphs of pairs are held to names, so {made} by free matching."
         why = "does not turn curves into each other" if self.has_geodesic else self.row.why_no_geodesic
-        return "" if maker.metric == self.metric else f"{self.row.title} {why}, so {made} by {maker.row.title}."
+        return "" if maker.row is self.row else f"{self.row.title} {why}, so {made} by {maker.row.title}."
 
     def prepared(self, trees: list[Tree], progress: Progress = unwatched) -> list[Tree]:
         if self.needs_names:
@@ -151,15 +158,15 @@ class Settings:
         return distance(a, b, **self.suited_to([a, b])._options(progress))
 
     def distances(self, prepared: list[Tree], progress: Progress = unwatched) -> Floats:
-        return distances(prepared, **self.suited_to(prepared)._options(progress))
+        return distances(prepared, **self.for_cohort(prepared)._options(progress))
 
     def distances_to(self, some: list[Tree], prepared: list[Tree], progress: Progress = unwatched) -> Floats:
         """From trees that already lie in the frame of the prepared ones, such as their means."""
-        return distances_to(some, prepared, **self.suited_to(prepared)._options(progress))
+        return distances_to(some, prepared, **self.for_cohort(prepared)._options(progress))
 
     def remark(self, prepared: list[Tree]) -> str:
         """What the distances among these trees leave out of account, such as leaves; usually empty."""
-        own = space(self.metric)
+        own = space(self.row.name)
         return own.remark(prepared) if hasattr(own, "remark") else ""
 
     def wait_for_kernels(self, progress: Progress) -> None:
@@ -174,7 +181,7 @@ class Settings:
             "ordered": self.ordered,
             "held": self.is_held and (self.held_column or True),
         }
-        return {"metric": self.metric, **options, "progress": progress}
+        return {"metric": self.row.name, **options, "progress": progress}
 
 
 def equation(metric: Metric, sign: str, length: float, tree: Tree) -> str:

@@ -83,7 +83,7 @@ def _preparation(settings: Settings, trees: Sequence[Tree], cut: str, moved: str
 
 
 def metric_method(settings: Settings, trees: Sequence[Tree]) -> str:
-    if hasattr(own := space(settings.metric), "method_for"):
+    if hasattr(own := space(settings.row.name), "method_for"):
         return str(own.method_for(trees))
     largest = sorted(map(len, trees))[-2:]
     coarse = settings.row.matches_curves and len(largest) == 2 and is_coarse(*largest)

@@ -168,7 +168,7 @@ def test_a_damaged_tree_is_recognised_and_its_fault_named(saved, cause, content,
 def test_other_tables_are_not_taken_for_trees(saved, cause, tmp_path):
     landmarks = saved("label,x,y,z\ntop,0.5,1,2\ncarina,3,4,5\nleft,6,7,8\n", "marks.csv")
     assert "landmarks" in cause(landmarks)
-    write_matrix(["a", "b", "c"], 1.5 - 1.5 * np.eye(3), tmp_path / "distances.csv")
+    write_matrix(["a", "b", "c"], 1.5 - 1.5 * np.eye(3), "qed", tmp_path / "distances.csv")
     others = [
         "id,age,start,end\n1,30,2020-01-01,2021-01-01\n2,40,2020-02-02,2021-03-03\n",
         "id,visits,height,weight\n1,0,1.7,60.5\n2,1,1.8,70.5\n3,4,1.6,55.5\n4,3,1.9,90.5\n",

@@ -47,7 +47,7 @@ class Metric:
     """That of its code and kernels, if they lie outside `engine.spaces`."""
     matches_curves: bool = False
     """Its geodesic turns whole curves into each other. Only then can it be held to names (`held_geodesic`), and give
-    modes of variation and results by branch."""
+    modes of variation and results by branch of its own."""
     tip: str = ""
     """What it compares, in a sentence for the menu."""
 
@@ -55,8 +55,18 @@ class Metric:
         return "=" if ordered and self.exact_if_ordered else self.sign
 
     @property
+    def tests_branches(self) -> bool:
+        """Its group tests have results by branch: from its own mean if it `matches_curves`, and else from QED's."""
+        return self.has_geodesic and self.sees == "shape"
+
+    @property
     def is_between_diagrams(self) -> bool:
         return self.package == "engine.persistence"
+
+    @property
+    def credit(self) -> str:
+        """What a result says of the metric that it rests on."""
+        return f"Distances are by {self.title}."
 
     @property
     def family(self) -> str:
@@ -194,7 +204,9 @@ METRICS = {
         ),
     )
 }
-DEFAULT = METRICS["qed"]
+DEFAULT, RELIABLE = METRICS["qed"], METRICS["qed-elastic"]
+AUTOMATIC = "auto"
+"""What settings hold while no metric is chosen: `RELIABLE` for a cohort's distances where it is, else `DEFAULT`."""
 
 
 def by_family(metrics: Iterable[Metric]) -> dict[str, list[Metric]]:
@@ -202,6 +214,11 @@ def by_family(metrics: Iterable[Metric]) -> dict[str, list[Metric]]:
     for metric in metrics:
         families[metric.family].append(metric)
     return {name: own for name, own in families.items() if own}
+
+
+def chosen_metric(choice: str) -> Metric:
+    """That of a pair, under a metric's name or `AUTOMATIC`."""
+    return DEFAULT if choice == AUTOMATIC else metric_named(choice)
 
 
 def metric_named(name: str) -> Metric:

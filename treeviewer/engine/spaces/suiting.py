@@ -1,14 +1,16 @@
 """Which metrics suit which trees. It is all read off the table, and quick enough for a menu."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
-from treeviewer.engine.spaces.metrics import DEFAULT, METRICS, Metric, by_family, metric_named
+from treeviewer.engine.spaces.metrics import DEFAULT, METRICS, Metric, by_family, chosen_metric
 from treeviewer.model.errors import TreeviewerError
-from treeviewer.model.radii import has_radii
+from treeviewer.model.radii import has_measured_radii, has_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import listed
 
 _MOST_OFFERED = 4
+_with_volume: WeakKeyDictionary[Tree, bool] = WeakKeyDictionary()
 
 
 def lack(metric: Metric, tree: Tree) -> str:
@@ -37,9 +39,16 @@ def stand_in(trees: Sequence[Tree]) -> Metric | None:
 
 def in_force(metric: str, trees: Sequence[Tree]) -> Metric:
     """A metric that needs coordinates gives way on phylograms. Any other that does not suit is left to refuse."""
-    chosen = metric_named(metric)
+    chosen = chosen_metric(metric)
     gives_way = chosen.sees == "shape" and trees and all(tree.frame.phylogram for tree in trees)
     return (stand_in(trees) if gives_way else None) or chosen
+
+
+def has_volume(tree: Tree) -> bool:
+    """It is not flat, and its radii were measured. Among such trees elastic QED is the more reliable metric."""
+    if tree not in _with_volume:  # the window asks of thousands at every change
+        _with_volume[tree] = has_measured_radii(tree) and not tree.frame.laid_out and not tree.is_flat
+    return _with_volume[tree]
 
 
 def metric_for(trees: Sequence[Tree], asked: str | None) -> str:

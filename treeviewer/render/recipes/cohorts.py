@@ -31,7 +31,8 @@ def distances(study: Study, progress: Progress, *, kind: str | None = None) -> M
 
 
 def of_distances(table: DistanceTable) -> Made:
-    return Made.of(table, heat_map_plot(table), rows=partial(matrix_rows, table.cohort.names, table.distances))
+    rows = partial(matrix_rows, table.cohort.names, table.distances, table.settings.metric)
+    return Made.of(table, heat_map_plot(table), rows=rows)
 
 
 def cohort_map(

@@ -47,7 +47,7 @@ def compared(
     """With an `order`, the edit path too."""
     first, second = study[a], study[b]
     trees = [first.tree, second.tree]
-    cohort = Cohort.of(study, kind) if in_cohort else None
+    cohort = Cohort.of(study, kind).as_chosen if in_cohort else None
     if cohort and cohort.placed(first, progress) and cohort.placed(second, progress):
         path = cohort.geodesic(first, second, progress)
         text = cohort_method(cohort.settings, cohort.trees, cohort.depth_note)

@@ -52,6 +52,6 @@ def compared(
 
 def morph_exhibit(found: Comparison, ends: Sequence[str], progress: Progress = unwatched) -> Exhibit:
     """From one group's mean to another's."""
-    cohort = found.cohort
-    maker = "" if cohort.settings.has_geodesic else f", by {cohort.with_geodesic.settings.row.title}"
+    row = found.cohort.with_geodesic.settings.row
+    maker = f", by {row.title}" * (row is not found.cohort.settings.row)
     return Exhibit(group_morph(found, *ends, progress=progress), f"From {' to '.join(ends)}{maker}")

@@ -6,7 +6,7 @@ from functools import cache
 from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
-from treeviewer.engine.spaces.metrics import METRICS
+from treeviewer.engine.spaces.metrics import AUTOMATIC, METRICS
 from treeviewer.formats.limits import FormatError
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.study.settings import Settings
@@ -27,7 +27,7 @@ def part(name: str) -> Iterator[None]:
 
 def settings_from(record: dict[str, Any]) -> Settings:
     settings = built(Settings, record)
-    if settings.metric not in METRICS:
+    if settings.metric not in (AUTOMATIC, *METRICS):
         raise ValueError("the metric is unknown")
     return settings
 

@@ -36,6 +36,11 @@ class BranchMap:
         return self._evidence(self.tests.each.p)
 
     @property
+    def metric(self) -> str:
+        """That of the mean, and of the trees' matchings to it."""
+        return self.question.cohort.with_curves.settings.metric
+
+    @property
     def flagged(self) -> Flags:
         return self.p <= ALPHA
 
@@ -129,6 +134,7 @@ class BranchMap:
                 self.question, measure, self.tests.subtrees.slopes[measure]
             )
             columns[f"subtree {name} p"] = self._evidence(self.tests.subtrees.p[measure])
+        columns["metric"] = np.full(len(self.mean), self.metric)
         if self.mean.synthetic:
             columns["synthetic"] = np.ones(len(self.mean), bool)
         return column_rows(columns)

@@ -67,7 +67,7 @@ def associate(
 def group_means(comparison: Comparison, *groups: str, progress: Progress = unwatched) -> dict[str, Centre]:
     """The means of these groups, or of all, in one frame and not adjusted for covariates.
 
-    Under a metric with no geodesic they are those of QED, or for phylograms BHV, as is the morph between them.
+    Under the automatic metric, or one with no geodesic, they are QED's (for phylograms BHV's), as is their morph.
     """
     cohort, column = comparison.question.cohort, comparison.question.column
     if not comparison.question.groups:
@@ -85,7 +85,7 @@ def group_morph(comparison: Comparison, *groups: str, progress: Progress = unwat
     if len(means) != 2:
         raise TreeviewerError("Choose two groups to morph between.")
     first, second = (own.tree for own in means.values())
-    return comparison.question.cohort.settings.geodesic(first, second, progress)
+    return comparison.question.cohort.as_chosen.settings.geodesic(first, second, progress)
 
 
 def is_quantity(cohort: Cohort, column: str) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
+from treeviewer.engine.spaces.metrics import DEFAULT
 from treeviewer.study.cohort_results import MetricResult
 from treeviewer.study.groups import sentences
 from treeviewer.study.groups.branches import BranchMap
@@ -53,6 +54,12 @@ class Comparison(MetricResult):
         return f"{self.approximation} {self.question.headcount}".lstrip()
 
     @property
+    def measured_by(self) -> str:
+        if self.branches is None or self.settings.row.matches_curves:
+            return super().measured_by
+        return f"Distances are by {self.settings.row.title}, and branches are matched by {DEFAULT.title}."
+
+    @property
     def method(self) -> str:
         return method(self.question, self.answer, self.permutations, self.seed)
 
@@ -74,6 +81,7 @@ class Comparison(MetricResult):
             "adjusted for": "; ".join(question.adjusted_for),
             "paired": question.paired,
             "n": self.headcount,
+            "metric": self.measured_by,
         } | ({"synthetic": True} if self.synthetic else {})
         return [
             [
@@ -106,5 +114,6 @@ class Comparison(MetricResult):
             "paired": question.paired,
             "changes_are": basis(question),
             "tests": {name: asdict(own) for name, own in self.tests.items()},
+            "branches_matched_by": self.branches.metric if self.branches else None,
             "branches": [dict(zip(headings, rows[branch], strict=True)) for branch in sorted({*flagged, *tops})],
         }

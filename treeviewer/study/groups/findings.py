@@ -77,7 +77,7 @@ class Answer:
     pairs: dict[tuple[str, str], tuple[Location, float]]
     """Among three groups or more: the test of each two, and its p after Holm's correction."""
     mean: Centre | None
-    """Of the whole cohort, made without the column. None under a metric that matches no curves."""
+    """Of the whole cohort, made without the column. None under a metric that tests no branches."""
     corrected: dict[tuple[str, bool], float]
     """By a test's name and whether size was removed, its p once all of these are allowed for."""
 
@@ -94,7 +94,7 @@ def answer(
         return progress
 
     trees, distances = cohort.compared(begin("Preparing the trees")), cohort.measured(begin("Distances"))
-    mean = mean_of(whole, begin("Finding the mean")) if settings.row.matches_curves else None
+    mean = mean_of(whole.with_curves, begin("Finding the mean")) if settings.row.tests_branches else None
     sizes, reaches = _sizes(trees), np.array([*map(branches_as_scanned, trees)])
     measures = (
         branch_measures(trees, mean.partners[_places(cohort, whole)]) if mean and mean.partners is not None else None

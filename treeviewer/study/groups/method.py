@@ -4,11 +4,12 @@ from treeviewer.engine.statistics.inference.bias import CLEAR
 from treeviewer.engine.statistics.inference.branches import LEAST_IN_SUBTREE
 from treeviewer.engine.statistics.inference.classification import FOLDS
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
+from treeviewer.engine.statistics.inference.resizing import resizes_freely
 from treeviewer.model.wording import listed
 from treeviewer.study.approximation import landmark_method, sampled_method
 from treeviewer.study.groups.findings import MOST_CLASSIFIER_PERMUTATIONS, Answer
 from treeviewer.study.groups.question import Question
-from treeviewer.study.settings_method import cohort_method
+from treeviewer.study.settings_method import cohort_method, metric_method
 
 LOCATION = (
     "Location was tested by PERMANOVA (Anderson 2001), with a pseudo-F whose denominator allows for unequal spread "
@@ -37,15 +38,19 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
     design, branches = question.design, answer.found.branches
     covariates = [f"{name}{' (as classes)' * (own.dtype.kind == 'U')}" for name, own in question.covariates.items()]
     folds = min(FOLDS, int(design.persons.max()) + 1)
+    cohort = question.cohort
+    borrowed = branches and not cohort.settings.row.matches_curves
+    resizing = ["keeping the matching to the mean"] * bool(branches)
+    resizing += ["finding the distances anew"] * (not resizes_freely(cohort.settings.metric))
+    by_qed = metric_method(cohort.with_curves.settings, cohort.trees) if borrowed else ""
     steps = {
-        cohort_method(question.cohort.settings.for_distances, question.cohort.trees, question.cohort.depth_note)
-        + landmark_method(question.cohort): True,
+        cohort_method(cohort.settings.for_distances, cohort.trees, cohort.depth_note) + landmark_method(cohort): True,
         " ".join(shuffling(question, permutations, seed)): True,
         f"All tests were adjusted for {listed(covariates)} by linear models, and permutations were "
         f"drawn in proportion to their likelihood under a linear model of {question.column} on those covariates (a "
         "conditional permutation test; Berrett et al. 2020).": question.adjusted_for,
         LOCATION: True,
-        ON_ESTIMATES: question.cohort.is_large,
+        ON_ESTIMATES: cohort.is_large,
         "Spread was tested by the F of each person's distance from the fitted centre (PERMDISP; Anderson 2006), "
         "corrected for leverage and refitted in each permutation.": True,
         "Each two groups were also compared in location, with the correction of Holm (1979).": answer.pairs,
@@ -53,6 +58,7 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
         "fitted on the training folds alone, and balanced accuracy was tested against "
         f"{min(permutations, MOST_CLASSIFIER_PERMUTATIONS):,} permutations.": answer.found.classification
         and not question.circular,
+        f"Presence, length and calibre rest on plain QED, which matches whole branches. {by_qed}": borrowed,
         "Every tree was matched to the Fréchet mean of the cohort (Feragen et al. 2011), which was made without "
         f"{question.column}. At each of its branches, presence, log length and log radius (over the middle half) were "
         f"tested, as were their means over each subtree of {LEAST_IN_SUBTREE} branches or more. An absent branch was "
@@ -65,7 +71,7 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
         f"The number of branches went with {question.column} (F test, p ≤ {CLEAR}), so calibre was tested one-sidedly: "
         "greater calibre along with fewer branches was not counted.": branches and branches.shallowness,
         "The tests were repeated with every tree scaled to one root mean square radius, "
-        f"{'keeping the matching to the mean' if branches else 'and the distances found anew'}.": answer.at_one_size,
+        f"{listed(resizing)}.": answer.at_one_size,
         f"The {len(answer.corrected)} tests of whole trees other than the classifier were corrected for one another by "
         "the least p of Westfall and Young (1993); a p-value is of one test unless called "
         "corrected.": not question.circular,

@@ -73,7 +73,7 @@ def from_map(cohort: Cohort, progress: Progress) -> Source:
 
     check_taxa(len(cohort), "trees")
     found = map_of(cohort, progress)
-    account = f"{found.headcount} The map's own stress is {found.embedding.stress:.2f}."
+    account = f"{found.headcount} {found.measured_by} The map's own stress is {found.embedding.stress:.2f}."
     words = "distances on the map", account, f"{found.method} {_FROM_POINTS}", found.unit
     given = line_splits(found.points)
     return Source(cohort.names, given, ("tree", "trees"), *words, found.points, cohort, cohort.synthetic)

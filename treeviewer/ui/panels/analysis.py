@@ -55,6 +55,8 @@ class AnalysisPanel(ResultPanel[Result]):
     """The title of the job, which `analyse` may change as it goes."""
     metric_in_sight = False
     """The metric is offered above the result, and not among the folded options."""
+    on_distances = False
+    """It rests on the cohort's distances, for which the automatic metric may be another than for pairs and means."""
     needs_frame = True
     """The trees are prepared before `analyse`, and a metric is offered."""
     _when_stopped = "Stopped before the end. Distances that were found are kept."
@@ -104,7 +106,7 @@ class AnalysisPanel(ResultPanel[Result]):
 
     def refresh(self) -> None:
         self._offer_kinds()
-        self.metric_box.offer_for(self.cohort.trees if self.cohort else ())
+        self.metric_box.offer_for(self.cohort.trees if self.cohort else (), of_cohort=self.on_distances)
         if self.needs_frame:
             self.options.folded.set_shown(self.in_full_box, self.in_full_box.offer_for(self.cohort))
         self.offer(self.cohort)
@@ -156,7 +158,7 @@ class AnalysisPanel(ResultPanel[Result]):
     def _start(self, cohort: Cohort, options: Mapping[str, Any]) -> None:
         def work(job: Job) -> Iterator[Result]:
             if self.needs_frame:
-                prepare_shown(cohort, job)
+                prepare_shown(cohort if self.on_distances else cohort.as_chosen, job)
             yield from self.analyse(cohort, options, job)
 
         try:

@@ -11,6 +11,8 @@ from treeviewer.ui.widgets import paragraph
 if TYPE_CHECKING:
     from treeviewer.render.recipes.made import Made
 
+_HINT = "Like trees lie together. Click a cell to see that pair."
+
 
 class _HeatMap(NamedTuple):
     made: "Made"
@@ -19,13 +21,16 @@ class _HeatMap(NamedTuple):
 
 
 class DistancesPanel(AnalysisPanel[_HeatMap]):
-    doing = "Distances"
+    doing, on_distances = "Distances", True
 
     def build(self) -> None:
         self.plot = self.add_plot(shape=0.65)
-        self.add(paragraph("Like trees lie together. Click a cell to see that pair.", "muted"))
+        self.hint = self.add(paragraph(_HINT, "muted"))
         self.plot.clicked.connect(self._pick)
         self.workspace.looked.connect(self._mark)
+
+    def offer(self, cohort: Cohort | None) -> None:
+        self.hint.setText(f"{_HINT} {cohort.pair_note if cohort else ''}".rstrip())
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[_HeatMap]:
         from treeviewer.render.recipes.cohorts import of_distances

@@ -43,7 +43,7 @@ class Worked(NamedTuple):
 
 
 class GroupsPanel(AnalysisPanel[Worked]):
-    doing = "Distances"
+    doing, on_distances = "Distances", True
 
     def build(self) -> None:
         add_options(self.options)

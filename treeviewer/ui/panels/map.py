@@ -47,7 +47,7 @@ _HINTS = {
 
 class MapPanel(AnalysisPanel[Findings]):
     doing = "Distances"
-    metric_in_sight = True
+    metric_in_sight = on_distances = True
 
     def build(self) -> None:
         self.views = ViewButtons(self.options)
@@ -170,7 +170,8 @@ class MapPanel(AnalysisPanel[Findings]):
         if self._bare and (cohort := self.cohort):
             guests, track = self.guests.all, self.guests.track
             self.plot.show_plot(with_guests(self._bare, guests, cohort, track))
-            self.hint.setText(f"{guest_key(guests, cohort, track)} {_HINTS[self.options['view']]}".lstrip())
+            hints = guest_key(guests, cohort, track), _HINTS[self.options["view"]], cohort.pair_note
+            self.hint.setText(" ".join(filter(None, hints)))
             self._mark()
 
     def _mark(self) -> None:

@@ -17,7 +17,7 @@ def functions_on_offer(trees: Sequence[Tree]) -> dict[str, str]:
 
 
 def metric_in(workspace: Workspace) -> Metric:
-    return METRICS[workspace.study.settings.metric]
+    return workspace.study.settings.row
 
 
 def defaults_under(metric: Metric) -> tuple[str, str]:

@@ -33,7 +33,7 @@ class _FileRequest(NamedTuple):
 
 
 class NetworkPage(VariantsPage["SplitNetwork"]):
-    doing = "Joining"
+    doing, on_distances = "Joining", True
 
     def build(self) -> None:
         self.options.add_choice(_SOURCE, "From", top=True)
