@@ -1,6 +1,7 @@
 import pytest
 
 import treeviewer
+from tests.leafy import named_trees
 from tests.shorter_scans import cut
 from tests.varied import write_cohort
 from treeviewer.model.wording import measured
@@ -51,3 +52,33 @@ def test_a_metric_with_no_geodesic_leaves_the_window_whole(start, tmp_path):
     assert "by QED" in mean.account.text() and "bottleneck" not in mean.method.text()
     user.select(mean.options.fields["centre"], "Medoid")
     assert "QED" not in mean.account.text() and "bottleneck" in mean.method.text()
+
+
+def test_automatic_says_what_it_means_on_each_tab_until_a_metric_is_chosen(start, tmp_path):
+    for tree in named_trees():
+        treeviewer.write(tree, tmp_path / f"{tree.name}.vtp")
+    user = start(tmp_path)
+    timeline = user.window.centre.timeline
+    assert user.window.centre.pair_panel.metric_box.currentText() == "Automatic (QED)"
+    assert user.open_tab("Mean").metric_box.currentText() == "Automatic (QED)"
+    panel = user.open_tab("Distances")
+    assert panel.metric_box.currentText() == "Automatic (Elastic QED)" and "by Elastic QED" in panel.account.text()
+    assert timeline.result.text().startswith("QED") and "morph is measured by QED" in panel.hint.text()
+    user.select(panel.metric_box, "Elastic QED")
+    assert timeline.result.text().startswith("Elastic QED") and "morph" not in panel.hint.text()
+    user.select(panel.metric_box, "QED")
+    assert "by QED" in panel.account.text()
+    user.select(panel.metric_box, "Automatic (Elastic QED)")
+    assert user.study.settings.metric == "auto" and "by Elastic QED" in panel.account.text()
+
+
+def test_no_morph_or_mean_waits_for_the_elastic_kernels(start, tmp_path, monkeypatch):
+    asked = set()
+    monkeypatch.setattr("treeviewer.ui.jobs.kernels_compiled", lambda package: not asked.add(package))
+    for tree in named_trees()[3:7]:
+        treeviewer.write(tree, tmp_path / f"{tree.name}.vtp")
+    user = start(tmp_path)
+    user.open_tab("Mean")
+    assert user.stage and asked == {"engine"}
+    user.open_tab("Map")
+    assert asked == {"engine", "engine.spaces.elastic"}

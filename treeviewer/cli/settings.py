@@ -20,9 +20,9 @@ comparison_options = together(
         "--metric",
         type=click.Choice([AUTOMATIC, *METRICS], case_sensitive=False),
         metavar="NAME",
-        help=f"{AUTOMATIC}, {', '.join(METRICS)}. With qed-radius, calibre counts too. Wasserstein and bottleneck compare "
-        "persistence diagrams, of radial distance unless they name another.  [default: auto, which is qed-elastic for "
-        "the distances within a cohort of 3D trees with radii, bhv for phylograms, and otherwise qed]",
+        help=f"{AUTOMATIC}, {', '.join(METRICS)}. Auto is qed-elastic for the distances among 3D trees with radii, "
+        "bhv for phylograms, and otherwise qed. With qed-radius, calibre counts too. Wasserstein and bottleneck "
+        "compare persistence diagrams, of radial distance unless they name another.  [default: auto]",
     ),
     _option("--raw", is_flag=True, help="Skip all preparation: spurs, inlet, sorting of 2D children, alignment."),
     _option("--keep-spurs", is_flag=True, help="Do not drop spurs."),
