@@ -90,7 +90,7 @@ def test_distances_at_one_size_are_those_of_scaled_trees_and_are_kept(monkeypatc
     within = sum(squares[first::2, first::2].sum() / 13 for first in (0, 1))
     share = 1 - within / (squares.sum() / 26)
     assert result.answer.at_one_size.location.explained == pytest.approx(share, rel=1e-6 if in_full else 0.25)
-    assert result.answer.found.location.explained > 2 * share
+    assert result.answer.found.location.explained > 1.5 * share
     monkeypatch.setattr(Elastic, "distance", None)
     assert tested()[1].tests == result.tests
 

@@ -64,7 +64,8 @@ def test_distances_map_test_morph_and_mean(kind, metric):
 
     if row.has_geodesic:
         path = cohort.geodesic(cohort.entries[0], cohort.entries[-1])
-        assert headline(path) == f"{row.title} = {measured(matrix[0, -1], unit)}"
+        sign = "≤" if metric == "qed-elastic" else "="  # its search proves nothing
+        assert headline(path) == f"{row.title} {sign} {measured(matrix[0, -1], unit)}"
         assert treeviewer.distance(path.a, path.at(0.3), metric=metric) == pytest.approx(0.3 * matrix[0, -1], rel=0.05)
         mean = treeviewer.centre_of(cohort)
         assert mean.centre.variance < (matrix**2).mean(axis=1).min()

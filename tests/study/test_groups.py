@@ -33,7 +33,8 @@ def compared(trees, by=None, **options):
 
 
 def test_a_pure_narrowing_is_found_with_plain_qed_and_named():
-    result = compared(*well_and_ill(left_calibre=0.75))
+    trees, groups = well_and_ill(left_calibre=0.75)
+    result = compared(Study(settings=Settings(metric="qed")).added(*trees), groups)
     branches = result.branches
     assert result.tests["calibre"].p <= 0.01 < 0.05 < result.tests["location"].p
     assert (branches.tree.attributes["differs"] == "narrower").tolist() == (
@@ -41,7 +42,7 @@ def test_a_pure_narrowing_is_found_with_plain_qed_and_named():
     ).tolist()
     assert branches.effects[CALIBRE, branches.flagged[CALIBRE]] == pytest.approx(-25, abs=4)
     assert "In case, 7 branches (all in left) are typically 25% narrower" in result.sentence
-    assert result.account == "n = 16 (case 8, control 8)."
+    assert result.account == "n = 16 (case 8, control 8). Distances are by QED."
 
 
 def test_the_demos_difference_is_found_in_its_lobe_alone():
@@ -142,7 +143,7 @@ def test_missing_values_leave_a_person_out_with_the_reason():
     result = compared(trees, [None, *groups[1:-1], "odd"], adjust={"height": [1, np.nan, *np.arange(14) % 5]})
     assert result.account == (
         "n = 13 (case 7, control 6). Left out p00: no value for group. Left out p01: no value for height. "
-        "Left out p15: the only person in the group."
+        "Left out p15: the only person in the group. Distances are by Elastic QED, and branches are matched by QED."
     )
 
 

@@ -49,7 +49,10 @@ class CohortResult(ABC):
 
     @property
     def account(self) -> str:
-        return self.headcount + " The data are synthetic." * self.synthetic
+        return self._account()
+
+    def _account(self, credit: str = "") -> str:
+        return " ".join(filter(None, [self.headcount, credit, "The data are synthetic." * self.synthetic]))
 
     def record(self) -> dict[str, Any]:
         """Everything, in the types of JSON."""
@@ -106,8 +109,8 @@ class MetricResult(CohortResult):
     @property
     def account(self) -> str:
         dropped = self.cohort.leaves_note if self.settings.needs_same_leaves else ""
-        metric = "" if (why := self.metric_note) else self.measured_by
-        return " ".join(filter(None, [why, super().account, metric, self.cohort.depth_note, dropped]))
+        credit = "" if (why := self.metric_note) else self.measured_by
+        return " ".join(filter(None, [why, self._account(credit), self.cohort.depth_note, dropped]))
 
     @property
     def alike(self) -> str:
