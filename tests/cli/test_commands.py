@@ -67,7 +67,7 @@ def test_names_are_unique_and_are_not_formulas(command, folder, tmp_path):
     for place in ("cohort/p1/tree.swc", "cohort/p2/tree.SWC", "cohort/p3/=1+1.swc"):
         (tmp_path / place).parent.mkdir(parents=True)
         shutil.copy(folder / "one.swc", tmp_path / place)
-    assert command("distances", tmp_path / "cohort", "--raw")[1].splitlines()[0] == ",p1/tree,p2/tree,'=1+1"
+    assert command("distances", tmp_path / "cohort", "--raw")[1].splitlines()[0] == "qed,p1/tree,p2/tree,'=1+1"
 
 
 def test_morph_writes_movies_that_move(command, folder, tmp_path):

@@ -57,7 +57,7 @@ def test_saved_means_are_a_cohort_among_themselves_and_get_a_row_when_named(comm
     for mean in means:
         command("mean", forks, "--group", mean.stem, "-o", mean)
     assert json.loads(command("embed", *means, "--json")[1])["n"] == 2
-    assert command("distances", means[0], forks / "s0")[1].startswith(",a,s0\n")
+    assert command("distances", means[0], forks / "s0")[1].startswith("qed,a,s0\n")
     assert "also an input" in command("mean", *means, "-o", means[0])[2]
 
 

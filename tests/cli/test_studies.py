@@ -30,7 +30,7 @@ def test_a_study_stands_for_its_cohort(command, study, folder):
     assert status == 0 and "three: too few branches" in err and "matches no tree: four" in err
     assert "Excluded from the cohort: too few" in command("info", study, "--all")[1]
     _, out, err = command("distances", study, "--raw")
-    assert out.splitlines()[:2] == [",one,two", "one,0.0,4.0"] and "three" in err
+    assert out.splitlines()[:2] == ["qed,one,two", "one,0.0,4.0"] and "three" in err
 
 
 def test_a_study_brings_its_pair_and_settings(command, study):
@@ -189,4 +189,4 @@ def test_kinds_and_sides_of_retinas_are_mentioned_and_can_be_chosen(command, fol
     _, out, err = command("distances", path, "--raw", "--all")
     assert len(out.splitlines()) == 5 and "mixes arteries and veins" in err and "2 lie as left eyes" in err
     _, out, err = command("distances", path, "--raw", "--kind", "veins", "--mirror-left")
-    assert (out.splitlines()[:2], err) == ([",a veins,b veins", "a veins,0.0,0.0"], "")
+    assert (out.splitlines()[:2], err) == (["qed,a veins,b veins", "a veins,0.0,0.0"], "Distances are by QED.\n")

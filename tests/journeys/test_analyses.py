@@ -100,7 +100,7 @@ def test_exhibits_keep_the_camera_and_make_way_for_a_pair(user):
 def test_a_pair_lies_in_the_frame_of_the_open_analysis(user):
     panel = user.open_tab("Mean")
     user.key("K")
-    matrix = treeviewer.Cohort.of(user.study).distances()
+    matrix = treeviewer.Cohort.of(user.study).under("qed").distances()
     for a, b, cell in ((7, 3, (7, 3)), (5, 12, (5, 11))):  # the last in the list is the exhibit that was kept
         user.window.workspace.set_pair(user.listed[a], user.listed[b])
         user.wait()

@@ -34,7 +34,7 @@ def test_the_window_cuts_a_pair_alone_and_with_its_cohort_and_says_which(start, 
     distances = user.open_tab("Distances")
     assert "3 trees (6 tips, set by p2)" in distances.parts.account.text()
     assert shown_tips() == [6, 6]
-    assert user.stage.path.length == pytest.approx(Cohort.of(user.study).distances()[0, 1])
+    assert user.stage.path.length == pytest.approx(Cohort.of(user.study).under("qed").distances()[0, 1])
     user.open_tab("Pair")
     user.key("Ctrl+Z")
     assert shown_tips() == [8, 7] and not panel.depth_caveat.isVisible()

@@ -35,7 +35,9 @@ def test_a_strip_runs_evenly_along_the_pairs_geodesic(study):
     assert "Feragen" in made.method
 
 
-def test_a_pair_in_the_cohorts_frame_has_the_length_of_its_cell(study):
+@pytest.mark.parametrize("metric", ["qed", "qed-elastic"])
+def test_a_pair_in_the_cohorts_frame_has_the_length_of_its_cell(study, metric):
+    study = study.with_settings(tv.Settings(metric=metric))
     made = tv.make(study, "view", a="p02", b="p05", in_cohort=True, show="overlay")
     assert made.result.length == pytest.approx(tv.Cohort.of(study).distances()[2, 5])
     assert made.figure.ends == "AB"

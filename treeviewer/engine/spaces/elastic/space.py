@@ -8,7 +8,8 @@ from treeviewer.model.tree import Tree
 class Elastic:
     matches_runs = True
     method = (
-        "Distances are lengths of paths in an elastic form of the quotient Euclidean distance (Feragen et al. 2010). "
+        "Distances are lengths of paths in an elastic form of the quotient Euclidean distance "
+        "(Feragen et al., ACCV 2010). "
         "Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by its "
         "directions, scaled by the root of its share of the tree's volume, and the squared distance also holds the "
         "mean squared displacement of that volume and the change in mean calibre. The matching was found by dynamic "
