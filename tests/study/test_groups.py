@@ -91,6 +91,17 @@ def test_a_scan_that_misses_thin_branches_does_not_make_the_rest_wide():
     assert set(both.tree.attributes["lobe"][both.flagged[CALIBRE]]) == {"left"}
 
 
+def test_a_slight_difference_in_depth_hides_no_marked_widening():
+    parents, ill = (np.arange(15) - 1) // 2, np.arange(24) >= 12
+    rng = np.random.default_rng(0)
+    measures = 1 + rng.normal(0, 0.03, (24, 3, 15)) * np.array([0, 1, 1])[:, None]
+    measures[ill, CALIBRE, 4] += 0.25
+    reaches = np.where(ill, 1000, 1010) + rng.integers(3, size=24)
+    found = branch_tests(measures, parents, reaches, design(ill.astype(str)), permutations=199)
+    assert found.shallowness
+    assert np.flatnonzero(found.each.p[CALIBRE] <= 0.05).tolist() == [4]
+
+
 def test_steady_trunks_are_not_judged_by_the_noise_of_twigs():
     parents, ill = (np.arange(63) - 1) // 2, np.arange(12) >= 6
     measures = np.ones((12, 3, 63))

@@ -1,6 +1,6 @@
 """How a comparison was made, as text for a paper."""
 
-from treeviewer.engine.statistics.inference.bias import CLEAR
+from treeviewer.engine.statistics.inference.bias import CLEAR, REACH
 from treeviewer.engine.statistics.inference.branches import LEAST_IN_SUBTREE
 from treeviewer.engine.statistics.inference.classification import FOLDS
 from treeviewer.engine.statistics.inference.features import PRIOR_FREEDOM
@@ -68,8 +68,8 @@ def method(question: Question, answer: Answer, permutations: int, seed: int) -> 
         "tree by the lesser p of its mean over the branches and of the sum of their statistics, calibrated by the same "
         "permutations.": branches,
         sampled_method(answer.mean): answer.mean and answer.mean.sought_among,
-        f"The number of branches went with {question.column} (F test, p ≤ {CLEAR}), so calibre was tested one-sidedly: "
-        "greater calibre along with fewer branches was not counted.": branches and branches.shallowness,
+        f"The number of branches went with {question.column} (F test, p ≤ {CLEAR}), so greater calibre along with "
+        f"fewer branches counted only beyond {REACH}% for each 1% in their number.": branches and branches.shallowness,
         "The tests were repeated with every tree scaled to one root mean square radius, "
         f"{listed(resizing)}.": answer.at_one_size,
         f"The {len(answer.corrected)} tests of whole trees other than the classifier were corrected for one another by "

@@ -141,7 +141,7 @@ def _reach(question: Question, branches: BranchMap) -> list[str]:
         return []
     cut = question.cohort.settings.common_depth
     amount = in_words(question, COUNT, -shallowness.slopes) + " before the cut" * cut
-    wider = ", and make branches seem wider, so greater calibre with fewer branches is not counted"
+    wider = ", and make branches seem wider, so greater calibre with fewer branches is discounted"
     return [
         capitalised(f"{_setting(question)}the number of branches is {amount}."),
         "A scan that reaches less far would change shape, length and size by itself"

@@ -5,6 +5,8 @@ With r running over the runs that start at u, and s over those that start at v, 
     subtree[u, v] = max(max(gain(r, s), 0) + forest[end of r, end of s], subtree[c, v], subtree[u, d])
 """
 
+from typing import cast
+
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.runs import Outline, Runs
@@ -17,7 +19,7 @@ from treeviewer.model.arrays import Ints
 from treeviewer.model.progress import Progress
 from treeviewer.runtime.jit import inlined, kernel, subroutine
 
-_ZERO, _TWO = np.float32([0, 2])
+_ZERO, _TWO = cast(float, np.float32(0)), cast(float, np.float32(2))  # a plain number would make the sums float64
 
 
 def matched_runs(a: Outline, b: Outline, ordered: bool, progress: Progress) -> Ints:

@@ -85,7 +85,7 @@ class _Sums:
 
     def add(self, path: ElasticGeodesic, weight: float) -> None:
         (branches, runs, shares), theirs, masses = path.on_runs, path.matching.b, masses_of(path.b)
-        places = theirs.locate(masses, runs, np.linspace(*shares.T, POINTS_A_CURVE, axis=1))
+        places = theirs.locate(masses, runs, np.linspace(shares[:, 0], shares[:, 1], POINTS_A_CURVE, axis=1))
         points = in_space(places.sample(path.b.points)).reshape(-1, POINTS_A_CURVE, 3)
         self.curves[branches] += weight * (points - points[:, :1])
         self.radii[branches] += weight * places.sample(masses.radii).reshape(-1, POINTS_A_CURVE)

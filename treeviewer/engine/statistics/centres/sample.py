@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from math import fsum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,7 +79,7 @@ class Sample:
 
     def vectors(self, tree: Tree) -> Floats:
         """(branches, k) What the metric sees of each branch; in a space that matches runs, what QED sees."""
-        own = PLAIN if self.matches_runs else space(self.metric)
+        own: Any = PLAIN if self.matches_runs else space(self.metric)
         return np.asarray(own.edge_weights(tree) if self.matches_leaves else own.attributes(tree))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Something known to raise the values that are tested, so that only a fall in spite of it is evidence."""
+"""Something known to raise the tested values, so that a rise along with it is evidence only beyond its reach."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,6 +11,8 @@ from treeviewer.model.arrays import Floats
 
 CLEAR = 0.01
 """The p of an F test under which a bias goes with the factor."""
+REACH = 2
+"""The values are taken to rise by at most this many times the bias."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +32,11 @@ class Bias:
         return cls(design, slopes) if betainc((design.freedom - tested) / 2, tested / 2, left) <= CLEAR else None
 
     def unexplained(self, factors: Floats, residuals: Floats) -> Floats:
-        """(batch, features) The share of each one's change with the factor that is no rise along with the bias."""
+        """(batch, features) The share of each one's change with the factor that the bias cannot account for."""
         contrasts = self.design.contrasts(factors)
         directions = np.einsum("br,brq->bq", factors @ self.slopes, contrasts)
         changes = np.tensordot(contrasts, residuals, (1, 0))
         rises = np.einsum("bq,bqf->bf", directions, changes).clip(0)
-        squares = (directions**2).sum(axis=1, keepdims=True) * (changes**2).sum(axis=1)
-        return np.asarray((1 - rises**2 / squares.clip(1e-300)).clip(0))
+        own = (directions**2).sum(axis=1, keepdims=True)
+        blamed, squares = np.minimum(rises, REACH * own), own * (changes**2).sum(axis=1)
+        return np.asarray((1 - blamed * (2 * rises - blamed) / squares.clip(1e-300)).clip(0))
