@@ -63,7 +63,7 @@ def test_automatic_says_what_it_means_on_each_tab_until_a_metric_is_chosen(start
     assert user.open_tab("Mean").metric_box.currentText() == "Automatic (QED)"
     panel = user.open_tab("Distances")
     assert panel.metric_box.currentText() == "Automatic (Elastic QED)" and "by Elastic QED" in panel.account.text()
-    assert timeline.result.text().startswith("QED") and "morph is measured by QED" in panel.hint.text()
+    assert timeline.result.text().startswith("QED") and "morph is by plain QED" in panel.hint.text()
     user.select(panel.metric_box, "Elastic QED")
     assert timeline.result.text().startswith("Elastic QED") and "morph" not in panel.hint.text()
     user.select(panel.metric_box, "QED")

@@ -237,7 +237,7 @@ class Cohort(Members):
     @property
     def pair_note(self) -> str:
         """Why the length of a pair's morph is not their distance here; usually empty."""
-        return f"A pair's morph is measured by {DEFAULT.title}, so its length is another number." * self.two_metrics
+        return "A pair's morph is by plain QED, so the timeline's distance is on another scale." * self.two_metrics
 
     @property
     def depth_note(self) -> str:

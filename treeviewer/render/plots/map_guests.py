@@ -28,7 +28,8 @@ def with_guests(plot: Plot, guests: Sequence["Guest"], cohort: "Cohort", track: 
 def guest_key(guests: Sequence["Guest"], cohort: "Cohort", track: Floats | None = None) -> str:
     maker = cohort.with_geodesic.settings.row
     borrowed = maker is not cohort.settings.row
-    means = f"{maker.title} means, which may lie off centre here" if borrowed else "means"
+    caveat = ", which may lie off centre here" * (not cohort.two_metrics)
+    means = f"{maker.title} means{caveat}" if borrowed else "means"
     shown = {
         f"Stars are {means}.": any(guest.is_mean for guest in guests),
         "Diamonds are derived trees.": not all(guest.is_mean for guest in guests),
