@@ -11,10 +11,13 @@ from treeviewer.ui.workspace import Mode
 
 DOOMED = """
 import sys, time
+from functools import partial
 from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
+from treeviewer.study import recovery
 from treeviewer.ui.main_window import MainWindow
+recovery.Autosave = partial(recovery.Autosave, delay=0.1)
 application = QApplication([])
 window = MainWindow(QSettings(sys.argv[2], QSettings.Format.IniFormat), [Path(sys.argv[1])])
 window.show()

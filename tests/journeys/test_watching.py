@@ -15,6 +15,11 @@ def tick_ms():
     return timeline._TICK_MS
 
 
+@pytest.fixture
+def plain_motion():
+    """They are smoothed as a user's are, too."""
+
+
 def test_the_demo_plays_with_no_arguments(start):
     user = start()
     window = user.window
