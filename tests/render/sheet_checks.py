@@ -1,8 +1,12 @@
 """What is wrong with a drawn figure, judged from where matplotlib puts its text and not from our own measures."""
 
+import re
+import zlib
+from io import BytesIO
 from itertools import combinations
 
 import numpy as np
+from fontTools.ttLib import TTFont
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
@@ -28,6 +32,11 @@ def faults_of(figure, **paper):
     clipped = [text for text, _, box in words if not (page.contains(*box.min) and page.contains(*box.max))]
     met = [(one[0], other[0]) for one, other in combinations(words, 2) if one[2].overlaps(other[2])]
     return clipped + met
+
+
+def fonts_are_truetype(pdf):
+    streams = re.findall(rb"/Length1 .*?stream\n(.*?)endstream", pdf.read_bytes(), re.DOTALL)
+    return ["glyf" in TTFont(BytesIO(zlib.decompress(own))) for own in streams]
 
 
 def _ink(text):

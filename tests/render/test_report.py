@@ -8,6 +8,8 @@ import pytest
 from matplotlib.text import Text
 
 import treeviewer
+from tests.people import person
+from tests.render.sheet_checks import fonts_are_truetype
 from tests.study.anatomy.test_route import straight_airway
 from treeviewer import Tree
 from treeviewer.cli import report as report_command
@@ -124,3 +126,10 @@ def test_a_bad_file_or_a_fault_loses_no_other_report(folder, tmp_path, monkeypat
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["one.pdf", "three.pdf"]
     errors = capfd.readouterr().err
     assert "bad.swc" in errors and "No report on two" in errors and "Traceback" not in errors
+
+
+def test_a_chinese_name_is_embedded_as_truetype(tmp_path):
+    if legible("肺") != "肺":
+        pytest.skip("No font has Chinese letters.")
+    treeviewer.write_report(person(0, name="肺"), tmp_path / "a.pdf")
+    assert set(fonts_are_truetype(tmp_path / "a.pdf")) == {True}

@@ -1,18 +1,15 @@
 import pickle
 import re
 import tracemalloc
-import zlib
 from dataclasses import replace
-from io import BytesIO
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from fontTools.ttLib import TTFont
 from PIL import Image as Picture
 
 import treeviewer
-from tests.render.sheet_checks import faults_of, inked_words
+from tests.render.sheet_checks import faults_of, fonts_are_truetype, inked_words
 from treeviewer.model.errors import FileError, TreeviewerError
 from treeviewer.model.progress import Cancelled
 from treeviewer.render import fonts
@@ -274,5 +271,4 @@ def test_a_font_of_postscript_outlines_is_embedded_as_the_truetype_that_a_pdf_ca
     if fonts.legible("气管") != "气管":
         pytest.skip("No font has Chinese letters.")
     save_figure(replace(DOTS, title="气管"), tmp_path / "a.pdf")
-    streams = re.findall(rb"/Length1 .*?stream\n(.*?)endstream", (tmp_path / "a.pdf").read_bytes(), re.DOTALL)
-    assert len(streams) == 2 and all("glyf" in TTFont(BytesIO(zlib.decompress(own))) for own in streams)
+    assert fonts_are_truetype(tmp_path / "a.pdf") == [True, True]

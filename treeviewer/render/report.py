@@ -23,6 +23,7 @@ def write_report(report: "PatientReport | Tree", path: str | os.PathLike[str], *
     from treeviewer.render.fonts import give_fonts
     from treeviewer.render.plots.paper import paper_style
     from treeviewer.render.report_layout import report_pages, title_of_report
+    from treeviewer.render.sheets.truetype import embedding_truetype
     from treeviewer.study.anatomy.report import PatientReport, report_of
 
     found = report if isinstance(report, PatientReport) else report_of(report)
@@ -32,7 +33,7 @@ def write_report(report: "PatientReport | Tree", path: str | os.PathLike[str], *
         replacing(path, overwrite=overwrite) as draft,
     ):
         pages = report_pages(found)
-        with PdfPages(content := BytesIO(), metadata=about) as document:
+        with embedding_truetype(), PdfPages(content := BytesIO(), metadata=about) as document:
             for page in pages:
                 give_fonts(page.figure)
                 document.savefig(page.figure, dpi=288)
