@@ -8,7 +8,9 @@ from scipy.spatial.transform import Rotation
 
 import treeviewer
 from tests.trees import curved, random_tree, regrouped_pair, shuffled
+from treeviewer.engine.spaces.elastic.courses import Courses
 from treeviewer.engine.spaces.elastic.masses import NORM, Masses
+from treeviewer.engine.spaces.elastic.travel import mean_square_travel
 from treeviewer.engine.spaces.inlet import marked
 from treeviewer.engine.spaces.qed import sizes
 from treeviewer.model.curves import stations
@@ -56,19 +58,19 @@ def airways():
 def test_tubes_have_the_distances_of_the_formulae():
     size = 10 / np.sqrt(12)
     norm = NORM * size
-    assert distance(tube((0, 0, 10)), tube((0, 0, 10), 2)) == pytest.approx(norm * np.log(2))
+    assert distance(tube((0, 0, 10)), tube((0, 0, 10), 2)) == pytest.approx(norm * np.log(2) / np.sqrt(2))
     chord = 2 * np.sin(0.25)
     turned = tube((10 * np.sin(0.5), 0, 10 * np.cos(0.5)))
-    assert distance(tube((0, 0, 10)), turned) == pytest.approx(chord * np.hypot(norm, size))
-    assert distance(tube((0, 0, 10)), tube((0, 0, 13))) == pytest.approx(0.3 * np.hypot(norm, size))
+    assert distance(tube((0, 0, 10)), turned) == pytest.approx(chord * norm)
+    assert distance(tube((0, 0, 10)), tube((0, 0, 13))) == pytest.approx(0.3 * norm)
 
 
-def test_mass_is_volume():
+def test_mass_is_the_area_of_the_wall():
     cone = Tree.from_curves([-1, 0], [[(0, 0), (0, 3)], [(0, 3), (0, 9)]], [[2, 1], [1, 1]])
     masses = Masses(cone)
-    assert masses.own / masses.own.sum() == pytest.approx(np.array([7, 6]) / 13)
+    assert masses.own / masses.own.sum() == pytest.approx(np.array([4.5, 6]) / 10.5)
     half_way = masses.locate(np.array([0]), np.array([0]), masses.own[:1, None] / 2).sample(cone.radii)
-    assert half_way == pytest.approx(np.cbrt((8 + 1) / 2))
+    assert half_way == pytest.approx(np.sqrt((4 + 1) / 2))
 
 
 @pytest.mark.parametrize("inlet", [False, True])
@@ -109,14 +111,27 @@ def test_the_length_of_an_inlet_does_not_count():
         return replace(tree, radii=np.full(6, 2.0))
 
     assert distance(*(marked(with_radii(airway(length))) for length in (30, 90))) < 1e-6
-    assert distance(*(with_radii(airway(length)) for length in (30, 90))) > 5
+    assert distance(*(with_radii(airway(length)) for length in (30, 90))) > 1
 
 
 def test_a_fork_slides_along_its_parent():
     path = geodesic(trunk_with_side(4), trunk_with_side(5))
-    assert path.length < 0.7
+    assert path.length < 0.05
     assert not len(path.transitions)
     assert path.at(0.5).ends == pytest.approx(trunk_with_side(4.5).ends)
+
+
+def test_a_smooth_bend_travels_little_and_a_shuffle_of_neighbours_much():
+    rng = np.random.default_rng(0)
+    places, along_z = rng.normal(size=(500, 3)), np.tile(np.eye(12)[2], (500, 1))
+
+    def travel(moves):
+        return mean_square_travel(Courses(along_z, places - moves / 2), Courses(along_z, places + moves / 2), 1.7)
+
+    bend, jitter = 0.1 * places[:, ::-1] ** 2, 0.1 * rng.normal(size=places.shape)
+    assert travel(bend) < 0.01 * np.square(bend).sum(axis=1).mean()
+    assert travel(jitter) == pytest.approx(np.square(jitter[:, :2]).sum(axis=1).mean(), rel=0.06)
+    assert travel(jitter * (0, 0, 1)) == pytest.approx(0)
 
 
 def test_a_run_turns_into_one_branch():
@@ -196,7 +211,7 @@ def test_a_mean_grows_what_its_start_lacks_and_the_typical_tree_has_its_calibre(
     centre = treeviewer.mean(trees, metric="qed-elastic", start=bare)
     assert sorted(centre.tree.attributes["prevalence"]) == [0.75, 1, 1]
     assert centre.variance < treeviewer.medoid(trees, metric="qed-elastic").variance
-    assert centre.tree.radii.min() / centre.tree.radii.max() == pytest.approx(0.75, abs=0.05)
+    assert 0.4 < centre.tree.radii.min() / centre.tree.radii.max() < 0.75**2  # the bare tube also swells the trunk
     assert treeviewer.typical_tree(trees, metric="qed-elastic", centre=centre).tree.radii == pytest.approx(1, abs=0.05)
 
 

@@ -160,7 +160,7 @@ METRICS = {
             "Elastic QED",
             "treeviewer.engine.spaces.elastic.space:ELASTIC",
             package="engine.spaces.elastic",
-            tip="How far the tree's volume must move. Forks may slide, and twigs that one scan lacks count little.",
+            tip="A deformation in which forks may slide and calibre weighs. Twigs that one scan lacks count little.",
         ),
         _edit(
             "edit", "Edit distance", "BY_SHAPE", tip="The least summed cost of removing, adding and changing branches."

@@ -1,4 +1,4 @@
-"""The pose in which the volume of a deep tree best overlaps that of others.
+"""The pose in which a deep tree best overlaps others.
 
 Two people's deep trees are about equally far apart in QED over some 20° of rotation, since twigs find other partners.
 Their overlap needs no matching, and has one clear peak. Tsin and Kanade, ECCV 2004.
@@ -12,14 +12,14 @@ from treeviewer.engine.spaces.elastic.masses import Masses
 from treeviewer.model.arrays import Floats, in_space
 from treeviewer.model.tree import Tree
 
-_POINTS = 300
-_BLUR = 0.25  # of the trees' size
+_POINTS = 400
+_BLUR = 0.15  # of the trees' size
 _LEAST_CURVATURE, _LONGEST_STEP = 0.1, 0.5
 _MOST_STEPS, _SETTLED = 30, 1e-4
 
 
 def cloud(tree: Tree) -> Floats:
-    """Points of equal volume, from the tree's centre and in units of the blur."""
+    """Points that stand for equal areas of wall, from the tree's centre and in units of the blur."""
     masses = Masses(tree)
     points = in_space(masses.evenly_spread(_POINTS).sample(tree.points))
     return (points - masses.centre) / (_BLUR * masses.size or 1)

@@ -50,17 +50,17 @@ class Template:
         reference = Posed(self._fixed.fine, np.eye(self._freedom))
         others = in_parallel(lambda tree, _: self._onto_reference(tree, rounds=2)[0], panel[1:], progress)
         rotations = [own.rotation for own in others]
-        self._volume = _Volume(panel, rotations) if _is_deep(panel[0]) and not in_plane else None
+        self._overlap = _Overlap(panel, rotations) if _is_deep(panel[0]) and not in_plane else None
         self._panel = [reference, *others] if others else []
         # One reference lends its quirks to every fit, so all the trees, it too, are turned towards the panel.
         self._drift = towards_panel(reference, self._panel) if others else reference.rotation
 
     def pose_of(self, tree: Tree) -> Floats:
         """(5, 3) A rotation of row vectors, a point of the tree, and the point of the reference that it goes to."""
-        volume = self._volume if _is_deep(tree) else None
-        posed, matches = self._onto_reference(tree, rounds=2 if self._panel or volume else 10)
-        if volume:
-            rotation = volume.rotation_of(tree, posed.rotation)
+        overlap = self._overlap if _is_deep(tree) else None
+        posed, matches = self._onto_reference(tree, rounds=2 if self._panel or overlap else 10)
+        if overlap:
+            rotation = overlap.rotation_of(tree, posed.rotation)
         else:
             rotation = towards_panel(posed, self._panel) @ self._drift.T if self._panel else posed.rotation
         middles = _middle(posed.tree, matches[:, 0]), _middle(self._fixed.fine, matches[:, 1])
@@ -78,8 +78,8 @@ class Template:
         return Posed(moving.fine, best.rotation), best.matches
 
 
-class _Volume:
-    """That of the panel's deep trees together, in the pose of the reference."""
+class _Overlap:
+    """The panel's deep trees together, in the pose of the reference."""
 
     def __init__(self, panel: Sequence[Tree], rotations: Sequence[Floats]) -> None:
         fixed = cloud(panel[0])

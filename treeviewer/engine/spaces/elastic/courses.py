@@ -1,6 +1,6 @@
 """What the metric sees of a curve."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +15,11 @@ _SHARE_OF_PARTS = 0.3  # the rest is the chord's, which the tracing of a fork di
 class Courses(NamedTuple):
     vectors: Floats
     """(k, 12) The directions of the chord and of three parts of equal mass. The squared norm is the mass."""
-    landmarks: Floats
-    """(k, 4, 3) The ends of the parts, from the tree's centre."""
+    centres: Floats
+    """(k, 3) The mean of the ends of the parts, from the tree's centre."""
+
+    def taken(self, which: Ints) -> Self:
+        return type(self)(self.vectors[which], self.centres[which])
 
 
 def courses_of(tree: Tree, masses: Masses, first: Ints, last: Ints, start: Floats, end: Floats) -> Courses:
@@ -25,7 +28,8 @@ def courses_of(tree: Tree, masses: Masses, first: Ints, last: Ints, start: Float
     points = in_space(places.sample(tree.points)).reshape(len(first), PARTS + 1, 3) - masses.centre
     chord, parts = unit(points[:, -1:] - points[:, :1]), unit(np.diff(points, axis=1))
     headings = np.hstack([np.sqrt(1 - _SHARE_OF_PARTS) * chord, np.sqrt(_SHARE_OF_PARTS / PARTS) * parts])
-    return Courses(np.sqrt((end - start).clip(0))[:, None] * unit(headings.reshape(len(first), 3 * PARTS + 3)), points)
+    vectors = np.sqrt((end - start).clip(0))[:, None] * unit(headings.reshape(len(first), 3 * PARTS + 3))
+    return Courses(vectors, points.mean(axis=1))
 
 
 def unit(vectors: Floats) -> Floats:

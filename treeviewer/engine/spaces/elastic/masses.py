@@ -18,18 +18,18 @@ from treeviewer.model.topology import (
 )
 from treeviewer.model.tree import Tree
 
-NORM = 0.2
+NORM = 0.1
 """The root of a tree's whole mass, as a share of its size."""
 INLET_LENGTH = 1 / 3
 """That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip
 _NOMINAL_RADIUS = 5e-4  # of the total length
-# Gauss's three points integrate volume and its moments along a cone exactly.
-_ALONG, _WEIGHTS = 0.5 + np.sqrt(0.15) * np.array([[-1], [0], [1]]), np.array([[5], [8], [5]]) / 18
+# Gauss's two points integrate a cone's wall and its moments exactly.
+_ALONG = 0.5 + np.array([[-1], [1]]) / np.sqrt(12)
 
 
 class Masses:
-    """Mass goes by volume, and each fork goes on in its *heir*, the child that bears the most.
+    """Mass goes by the area of the wall, and each fork goes on in its *heir*, the child that bears the most.
 
     The steps between points are laid end to end, each branch followed by its heir, and a *place* on the tree is the
     mass that comes before it. So a run of branches from heir to heir is an interval.
@@ -38,15 +38,15 @@ class Masses:
     def __init__(self, tree: Tree) -> None:
         self.radii = counted_radii(tree)
         radii = _between_points(self.radii)
-        volumes = _WEIGHTS * tree.steps * radii**2
-        own = np.add.reduceat(volumes.sum(axis=0), tree.offsets[:-1])
+        areas = tree.steps * radii / 2
+        own = np.add.reduceat(areas.sum(axis=0), tree.offsets[:-1])
         borne = sum_below(tree.parents, own)
         self.is_heir = np.zeros(len(tree), bool)
         self.is_heir[first_of_each(tree.parents, -borne)] = True
         self.idle, self.inlet = _idle_and_inlet(tree, self.is_heir)
         """Twigs too short to divide their parent, which count but are never matched; and the inlet's pieces."""
 
-        shares = (volumes * ~self.inlet[tree.point_branches]).ravel()
+        shares = (areas * ~self.inlet[tree.point_branches]).ravel()
         shares, points = shares / (shares.sum() or 1), _between_points(in_space(tree.points).T).reshape(3, -1)
         self.centre: Floats = points @ shares
         self.size = float(np.sqrt(((points - self.centre[:, None]) ** 2).sum(axis=0) @ shares))
@@ -57,7 +57,7 @@ class Masses:
         self._points = concatenated_ranges(tree.offsets[order], counts[order])
         self._first_steps = offsets_of(counts[order])[np.argsort(order)]
         self._last_steps = self._first_steps + counts - 1
-        edges = np.append(0, np.cumsum(volumes.sum(axis=0)[self._points + 1]))
+        edges = np.append(0, np.cumsum(areas.sum(axis=0)[self._points + 1]))
         counted_from, counted = self._end_of_inlet(tree, edges)
         self.norm = NORM * self.size
         scale = self.norm**2 / (own[~self.inlet].sum() + counted or 1)
@@ -73,10 +73,9 @@ class Masses:
         steps = steps.clip(self._first_steps[first, None], self._last_steps[last, None]).ravel()
         mass = self._edges[steps + 1] - self._edges[steps]
         share = np.divide(places.ravel() - self._edges[steps], mass, out=np.ones(len(steps)), where=mass > 0).clip(0, 1)
-        # Along a step the radius is linear in length, so its cube is linear in mass.
+        # Along a step the radius is linear in length, so its square is linear in mass.
         start, end = self.radii[self._points[steps]], self.radii[self._points[steps] + 1]
-        reached = np.cbrt((1 - share) * start**3 + share * end**3)
-        beyond = share * _mean_square(start, end) / _mean_square(start, reached)
+        beyond = share * (start + end) / (start + np.sqrt((1 - share) * start**2 + share * end**2))
         return Stations(self._points[steps], beyond.clip(0, 1))
 
     def evenly_spread(self, count: int) -> Stations:
@@ -88,7 +87,7 @@ class Masses:
         )
 
     def _end_of_inlet(self, tree: Tree, edges: Floats) -> tuple[float, float]:
-        """The volume before the standard length of inlet, and that within it. A shorter inlet is stretched."""
+        """The area before the standard length of inlet, and that within it. A shorter inlet is stretched."""
         count, standard = self._last_steps[self.inlet].max(initial=-1) + 1, INLET_LENGTH * self.size
         lengths = tree.steps[self._points[:count] + 1]
         if (whole := lengths.sum()) <= standard:
@@ -96,7 +95,7 @@ class Masses:
         reached = np.cumsum(lengths)
         step = min(np.searchsorted(reached, whole - standard), count - 1)
         left, (start, end) = reached[step] - whole + standard, self.radii[self._points[step] + np.arange(2)]
-        counted = edges[count] - edges[step + 1] + left * _mean_square(end + (start - end) * left / lengths[step], end)
+        counted = edges[count] - edges[step + 1] + left * (end + (start - end) * left / lengths[step] / 2)
         return edges[count] - counted, counted
 
 
@@ -106,7 +105,7 @@ def with_masses(tree: Tree, wanted: Floats, calibre: float) -> Tree:
         masses = Masses(tree)
         goals = np.where(masses.inlet, wanted[masses.inlet].sum(), wanted)
         own = np.where(masses.inlet, masses.inlet_mass, masses.own)
-        factors = np.sqrt(np.divide(goals, own, out=np.ones(len(tree)), where=(own > 0) & (goals > 0)))
+        factors = np.divide(goals, own, out=np.ones(len(tree)), where=(own > 0) & (goals > 0))
         tree = replace(tree, radii=masses.radii * factors[tree.point_branches])
     masses = Masses(tree)
     return replace(tree, radii=masses.radii * calibre / masses.calibre) if calibre * masses.calibre else tree
@@ -122,12 +121,8 @@ def counted_radii(tree: Tree) -> Floats:
     return np.where(tree.radii > 0, tree.radii, known @ tree.radii / known.sum() if known.any() else tree.radii.max())
 
 
-def _mean_square(start: Floats, end: Floats) -> Floats:
-    return (start * start + start * end + end * end) / 3
-
-
 def _between_points(values: Floats) -> Floats:
-    """(..., 3, p) From (..., p) values at the points, those at Gauss's points on the step that leads to each."""
+    """(..., 2, p) From (..., p) values at the points, those at Gauss's points on the step that leads to each."""
     return (1 - _ALONG) * np.roll(values, 1, axis=-1)[..., None, :] + _ALONG * values[..., None, :]
 
 

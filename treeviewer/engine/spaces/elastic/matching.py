@@ -8,7 +8,7 @@ import numpy as np
 from treeviewer.engine.spaces.elastic.pieces import Party
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
-from treeviewer.engine.spaces.elastic.travel import Unmatched, mean_square_travel, unmatched
+from treeviewer.engine.spaces.elastic.travel import mean_square_travel
 from treeviewer.engine.spaces.qed.crossings import squared_length
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, searched, sort_key
 from treeviewer.engine.spaces.qed.shape import Shape
@@ -17,7 +17,10 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
 from treeviewer.model.radii import has_radii
+from treeviewer.model.topology import on_paths
 from treeviewer.model.tree import Tree
+
+_CALIBRE_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,25 +74,26 @@ def _searched(a: Outline, b: Outline, thorough: bool, ordered: bool, progress: P
 
 def _evaluated(a: Outline, b: Outline, pairs: Ints, coarse: bool) -> Matching:
     """The squared length is QED's on the vectors, plus the mean squared travel, plus a term for overall calibre."""
-    x, y = a.courses.vectors[pairs[:, 0]], b.courses.vectors[pairs[:, 1]]
-    kept = (np.einsum("ij,ij->i", x, y) > 0) | (a.has_inlet & b.has_inlet & (pairs[:, 0] == 1))
-    (runs_a, runs_b), x, y = pairs[kept].T, x[kept], y[kept]
-    moves = b.courses.landmarks[runs_b] - a.courses.landmarks[runs_a]
-    of_a = unmatched(a.nodes, a.runs.firsts[runs_a], a.runs.lasts[runs_a], moves, b.root - a.root)
-    of_b = unmatched(b.nodes, b.runs.firsts[runs_b], b.runs.lasts[runs_b], -moves, a.root - b.root)
+    products = np.einsum("ij,ij->i", a.courses.vectors[pairs[:, 0]], b.courses.vectors[pairs[:, 1]])
+    runs_a, runs_b = pairs[(products > 0) | (a.has_inlet & b.has_inlet & (pairs[:, 0] == 1))].T
+    x, y = a.courses.taken(runs_a), b.courses.taken(runs_b)
     partners = np.full(len(a.tops), -1)
     partners[0], partners[a.runs.lasts[runs_a]] = 0, b.runs.lasts[runs_b]
 
-    square, deaths, births = squared_length(_left(a, of_a), _left(b, of_b), partners)
-    square += np.square(x - y).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
-    square += mean_square_travel((x * x + x * y + y * y).sum(axis=1) / 3, moves, of_a, of_b)
+    square, deaths, births = squared_length(_without(a, runs_a), _without(b, runs_b), partners)
+    square += np.square(x.vectors - y.vectors).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
+    square += mean_square_travel(x, y, np.sqrt(a.masses.size * b.masses.size))
     if a.has_radii and b.has_radii and (norms := a.masses.norm * b.masses.norm):
-        square += norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
-    return Matching(float(np.sqrt(square)), _party(a, runs_a, x, deaths), _party(b, runs_b, y, births), coarse)
+        square += _CALIBRE_WEIGHT * norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
+    parties = _party(a, runs_a, x.vectors, deaths), _party(b, runs_b, y.vectors, births)
+    return Matching(float(np.sqrt(square)), *parties, coarse)
 
 
-def _left(outline: Outline, rest: Unmatched) -> Shape:
-    return outline.side.shape._replace(attributes=np.zeros((len(rest.masses), 1)), squares=rest.masses)
+def _without(outline: Outline, runs: Ints) -> Shape:
+    """The shape, with no mass left on these runs."""
+    shape = outline.side.shape
+    squares = np.where(on_paths(shape.parents, outline.runs.firsts[runs], outline.runs.lasts[runs]), 0.0, shape.squares)
+    return shape._replace(attributes=np.zeros((len(squares), 1)), squares=squares)
 
 
 def _party(outline: Outline, runs: Ints, vectors: Floats, times: Floats) -> Party:

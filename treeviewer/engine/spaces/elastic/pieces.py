@@ -9,7 +9,7 @@ from treeviewer.engine.spaces.elastic.masses import Masses
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.curves import Stations
 from treeviewer.model.editing import cut_at
-from treeviewer.model.topology import concatenated_ranges, nearest_marked, offsets_of, sum_below
+from treeviewer.model.topology import concatenated_ranges, nearest_marked, offsets_of, on_paths
 from treeviewer.model.tree import Tree
 
 _SAME_SHARE = 1e-9
@@ -37,10 +37,8 @@ class Party:
     """For each branch, when it has collapsed if it is A's, or when it starts to grow if it is B's."""
 
     def on_runs(self, tree: Tree, masses: Masses) -> OnRuns:
-        ends, run_at = np.zeros(len(tree) + 1, np.int64), np.full(len(tree), -1)
-        ends[self.lasts], run_at[self.firsts] = 1, np.arange(len(self.firsts))
-        np.subtract.at(ends, tree.parents[self.firsts], 1)
-        branches = np.flatnonzero(sum_below(tree.parents, ends[:-1]))
+        branches, run_at = np.flatnonzero(on_paths(tree.parents, self.firsts, self.lasts)), np.full(len(tree), -1)
+        run_at[self.firsts] = np.arange(len(self.firsts))
         runs = run_at[nearest_marked(tree.parents, run_at >= 0)[branches]]
         start, end = masses.starts[self.firsts[runs], None], masses.ends[self.lasts[runs], None]
         places = np.column_stack([masses.starts[branches], masses.ends[branches]])

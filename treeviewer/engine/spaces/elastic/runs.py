@@ -8,11 +8,10 @@ import numpy as np
 
 from treeviewer.engine.spaces.elastic.courses import Courses, courses_of, unit
 from treeviewer.engine.spaces.elastic.masses import Masses
-from treeviewer.engine.spaces.elastic.travel import Nodes
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, checked_side
 from treeviewer.engine.spaces.qed.shape import shape_from
 from treeviewer.engine.spaces.qed.tables import Side
-from treeviewer.model.arrays import Flags, Floats, Ints, in_space
+from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import child_counts, nearest_marked, offsets_of
 from treeviewer.model.tree import Tree
@@ -52,9 +51,6 @@ class Outline:
     runs: Runs
     courses: Courses
     """Of the runs."""
-    nodes: Nodes
-    root: Floats
-    """From the centre."""
     has_radii: bool
 
     @property
@@ -105,11 +101,10 @@ def _outline(tree: Tree, thorough: bool, ordered: bool) -> Outline:
         side.frontiers.fork_of[lasts] % (len(side.frontiers.forks) + 1),
         np.ascontiguousarray(courses.vectors.T / (masses.norm or 1), np.float32),
         (np.linalg.norm(courses.vectors, axis=1) / (masses.norm or 1)).astype(np.float32),
-        np.ascontiguousarray(courses.landmarks.mean(axis=1).T / (REACH * masses.size or 1), np.float32),
+        np.ascontiguousarray(courses.centres.T / (REACH * masses.size or 1), np.float32),
     )
-    nodes = Nodes(shape.parents, shape.squares, masses.ends[bottoms], in_space(tree.ends[bottoms] - tree.starts[tops]))
-    node_of, root = np.argsort(shape.branches)[stretch_of + 1], in_space(tree.root) - masses.centre
-    return Outline(masses, side, node_of, tops, bottoms, runs, courses, nodes, root, has_radii(tree))
+    node_of = np.argsort(shape.branches)[stretch_of + 1]
+    return Outline(masses, side, node_of, tops, bottoms, runs, courses, has_radii(tree))
 
 
 def _counted(tree: Tree, masses: Masses, first: Ints, last: Ints) -> Courses:

@@ -8,15 +8,14 @@ from treeviewer.model.tree import Tree
 class Elastic:
     matches_runs = True
     method = (
-        "Distances are lengths of paths in an elastic form of the quotient Euclidean distance "
-        "(Feragen et al., ACCV 2010). "
-        "Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by its "
-        "directions, scaled by the root of its share of the tree's volume, and the squared distance also holds the "
-        "mean squared displacement of that volume and the change in mean calibre. The matching was found by dynamic "
-        "programming, so each distance is an upper bound."
+        "Distances are lengths of paths in an elastic form of the quotient Euclidean distance (Feragen et al., ACCV "
+        "2010). Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by "
+        "its directions, scaled by the root of its share of the area of the tree's wall. The squared distance also "
+        "holds the mean squared sideways displacement of matched curves, beyond a cubic deformation of space, and the "
+        "change in mean calibre. The matching was found by dynamic programming, so each distance is an upper bound."
     )
     mean_method = (
-        "The mean was found by matching every tree to it and averaging the matched curves and their volumes, in "
+        "The mean was found by matching every tree to it and averaging the matched curves and their areas, in "
         "rounds, between which the branches of several trees were offered to it. It is approximate."
     )
 
