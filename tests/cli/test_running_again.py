@@ -18,8 +18,8 @@ TABLES = [
     "compare --permutations 99 --branches",
 ]
 TREES = [
-    *(f"mean -o result.{ending}" for ending in ("vtp", "swc", "csv", "vtk")),
-    "mean --centre medoid -o result.vtp",
+    "mean -o result.vtp",
+    *(f"mean --centre medoid -o result.{ending}" for ending in ("vtp", "swc", "csv", "vtk")),
     "variation --at 1 --save-tree result.vtp",
     "compare --permutations 99 --painted result.vtp",
 ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import nibabel
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -44,8 +45,16 @@ def test_a_mask_that_gives_no_tree_lists_its_segments(start, mask):
     assert "Traced segment 2 (lesion)." in user.tree.repairs
 
 
-def test_a_picture_lists_its_colours(start, data):
-    user = start(data / "vessel/retina/01_h_AVmanual.png")
+def smaller_retinas(data, folder, count):
+    """At a third of their width. The tests of tracing read them whole."""
+    for path in sorted((data / "vessel/retina").glob("*_h_AVmanual.png"))[:count]:
+        with Image.open(path) as picture:
+            Image.fromarray(np.asarray(picture)[::3, ::3]).save(folder / path.name)
+        yield folder / path.name
+
+
+def test_a_picture_lists_its_colours(start, data, tmp_path):
+    user = start(*smaller_retinas(data, tmp_path, 1))
     user.choose("read_again")
     ticks = user.dialog.findChild(TickList)
     [veins] = ticks.findItems("veins, blue", Qt.MatchFlag.MatchContains)
@@ -106,8 +115,8 @@ def test_a_folder_of_curves_is_one_tree(start, data):
     assert user.study.trees[0].is_tip.sum() == 24
 
 
-def test_all_left_eyes_are_mirrored_in_one_step(start, data):
-    user = start(*sorted((data / "vessel/retina").glob("*_h*"))[:4])
+def test_all_left_eyes_are_mirrored_in_one_step(start, data, tmp_path):
+    user = start(*smaller_retinas(data, tmp_path, 4))
     lean = {entry.key: entry.tree.points[:, 0].mean() - entry.tree.root[0] for entry in user.study.cohort}
     assert min(lean.values()) < 0 < max(lean.values())
     assert f"Left eyes give {sum(own > 0 for own in lean.values())} of the 8 trees" in user.told
