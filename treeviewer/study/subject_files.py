@@ -12,7 +12,7 @@ from treeviewer.formats.names import plain
 from treeviewer.formats.table import TABLE_ENDINGS, ending_of
 from treeviewer.formats.tables.numbers import is_blank, is_number
 from treeviewer.formats.tables.results import is_our_result
-from treeviewer.formats.tables.sheets import Sheet, check_widths, read_sheets
+from treeviewer.formats.tables.sheets import Worksheet, check_widths, read_sheets
 from treeviewer.model.errors import FileError
 from treeviewer.model.subjects import SubjectTable
 from treeviewer.study.subject_ids import id_words, match_ids
@@ -70,7 +70,7 @@ def is_headed(pattern: str, heading: str) -> bool:
     return re.fullmatch(pattern, plain(heading)) is not None
 
 
-def _table(name: str, sheet: Sheet, tree_names: Sequence[str]) -> SubjectTable:
+def _table(name: str, sheet: Worksheet, tree_names: Sequence[str]) -> SubjectTable:
     cells = ([cell.strip() for cell in sheet.rows.column(index)] for index in range(len(sheet.headings)))
     columns = dict(zip(sheet.headings, cells, strict=True))
     filled = {heading: own for heading, own in columns.items() if any(own)} or columns

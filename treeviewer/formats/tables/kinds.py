@@ -11,7 +11,7 @@ from treeviewer.formats.tables.columns import UnclearColumns
 from treeviewer.formats.tables.headings import known_headings, understood
 from treeviewer.formats.tables.parentage import keys_of, means_no_parent
 from treeviewer.formats.tables.roles import Roles, roles_in
-from treeviewer.formats.tables.sheets import Sheet, read_sheets
+from treeviewer.formats.tables.sheets import Worksheet, read_sheets
 from treeviewer.formats.tables.tidying import tidied
 from treeviewer.model.wording import listed
 
@@ -21,7 +21,7 @@ _NODE_ROLES = ("id", "parent", "x", "y", "z", "radius", "diameter", "tree")
 
 
 class Table(NamedTuple):
-    sheet: Sheet
+    sheet: Worksheet
     roles: Roles
 
     @property
@@ -70,13 +70,13 @@ class Table(NamedTuple):
         )
 
 
-def tidy_sheets(path: Path, *, glance: bool = False) -> list[Sheet]:
+def tidy_sheets(path: Path, *, glance: bool = False) -> list[Worksheet]:
     sheets = [tidied(sheet) for sheet in read_sheets(path, known_headings, glance=glance)]
     check_count(sum(len(sheet.rows) for sheet in sheets), "rows")
     return sheets
 
 
-def tables_in(sheets: list[Sheet], answers: Mapping[str, str]) -> list[Table]:
+def tables_in(sheets: list[Worksheet], answers: Mapping[str, str]) -> list[Table]:
     tables = [Table(sheet, roles_in(sheet, answers)) for sheet in sheets if len(sheet.rows)]
     for table in tables:
         # Edges that come with the place of their lower end are nodes with parents.

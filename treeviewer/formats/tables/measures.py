@@ -11,7 +11,7 @@ from treeviewer.formats.tables.cells import Rows
 from treeviewer.formats.tables.headings import understood
 from treeviewer.formats.tables.numbers import checked_numbers, typed
 from treeviewer.formats.tables.roles import Roles, vector_parts
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.model.arrays import Column, Flags, Floats, Ints
 from treeviewer.model.frame import Frame
 from treeviewer.model.units import MILLIMETRES, PIXELS
@@ -45,11 +45,11 @@ class Measures:
         )
 
 
-def measures_in(sheet: Sheet, roles: Roles) -> Measures:
+def measures_in(sheet: Worksheet, roles: Roles) -> Measures:
     return _Reader(sheet, roles).measures()
 
 
-def attribute_of(sheet: Sheet, heading: str) -> Column:
+def attribute_of(sheet: Worksheet, heading: str) -> Column:
     values = typed(sheet.column(heading), decimal_comma=sheet.rows.decimal_comma)
     return text_column(values.tolist(), heading) if values.dtype == object else values
 
@@ -60,7 +60,7 @@ def text_column(texts: list[str], heading: str) -> Column:
 
 
 class _Reader:
-    def __init__(self, sheet: Sheet, roles: Roles) -> None:
+    def __init__(self, sheet: Worksheet, roles: Roles) -> None:
         self.sheet, self.roles, self.notes = sheet, roles, list(roles.notes)
         self.used = set(roles.trees)
         if roles.has_branches:

@@ -8,13 +8,13 @@ from treeviewer.formats.limits import FormatError
 from treeviewer.formats.tables.measures import Measures, text_column
 from treeviewer.formats.tables.parentage import keys_of, rows_named
 from treeviewer.formats.tables.roles import Roles
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.model.arrays import Ints
 from treeviewer.tracing.connectivity import grouped
 from treeviewer.tracing.repair import MAX_TREES
 
 
-def named_parts(sheet: Sheet, roles: Roles, rows: Measures) -> dict[str, Measures]:
+def named_parts(sheet: Worksheet, roles: Roles, rows: Measures) -> dict[str, Measures]:
     """The rows of each tree that the table names. A blank, as in merged cells, repeats the name above it."""
     kept = np.isin(sheet.rows.lines, rows.lines)
     columns = {}

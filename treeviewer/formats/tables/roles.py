@@ -11,7 +11,7 @@ from treeviewer.formats.tables.columns import ROLES, SWC_COLUMNS
 from treeviewer.formats.tables.headings import understood
 from treeviewer.formats.tables.numbers import is_number, numbers, whole
 from treeviewer.formats.tables.parentage import keys_of, means_no_parent, parents_in_cells
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.model.wording import listed
 
 _VECTORS = ("position", "start", "end")
@@ -60,7 +60,7 @@ def vector_parts(cell: str) -> list[str]:
     return parts if len(parts) > 1 else parts[0].split(",")
 
 
-def roles_in(sheet: Sheet, answers: Mapping[str, str]) -> Roles:
+def roles_in(sheet: Worksheet, answers: Mapping[str, str]) -> Roles:
     told = _answered(sheet, answers)
     roles = Roles({role: heading for role, heading in told.items() if heading})
     free = [heading for heading in sheet.headings if heading not in told.values()]
@@ -87,7 +87,7 @@ def roles_in(sheet: Sheet, answers: Mapping[str, str]) -> Roles:
     return roles
 
 
-def _answered(sheet: Sheet, answers: Mapping[str, str]) -> dict[str, str]:
+def _answered(sheet: Worksheet, answers: Mapping[str, str]) -> dict[str, str]:
     """The answers about columns that this sheet has."""
     headings = {heading.casefold(): heading for heading in sheet.headings} | {"": ""}
     headings |= {heading: heading for heading in sheet.headings}
@@ -100,7 +100,7 @@ def _answered(sheet: Sheet, answers: Mapping[str, str]) -> dict[str, str]:
     return told
 
 
-def _candidates(sheet: Sheet, free: list[str], roles: Roles) -> dict[str, list[str]]:
+def _candidates(sheet: Worksheet, free: list[str], roles: Roles) -> dict[str, list[str]]:
     """For each role the headings that could have it, best first."""
     words = {understood(heading).word: heading for heading in free}
     ranked: dict[str, list[tuple[int, str]]] = {}
@@ -131,20 +131,20 @@ def _candidates(sheet: Sheet, free: list[str], roles: Roles) -> dict[str, list[s
     return found
 
 
-def _holds_vectors(sheet: Sheet, heading: str) -> bool:
+def _holds_vectors(sheet: Worksheet, heading: str) -> bool:
     cell = next((cell for cell in sheet.column(heading)[:20] if cell.strip()), "")
     parts = vector_parts(cell)
     return len(parts) in (2, 3) and all(map(is_number, parts)) and not is_number(cell)
 
 
-def _share_found(sheet: Sheet, ids: str, parents: str) -> float:
+def _share_found(sheet: Worksheet, ids: str, parents: str) -> float:
     """The share of the parents named in one column that another has as ids."""
     own, named = keys_of(sheet.column(ids), sheet.column(parents))
     wanted = set(named[~means_no_parent(named)].tolist())
     return len(wanted & set(own.tolist())) / len(wanted) if wanted else 1.0
 
 
-def _choose_id(sheet: Sheet, roles: Roles, named: list[str]) -> None:
+def _choose_id(sheet: Worksheet, roles: Roles, named: list[str]) -> None:
     """A label or a name is the id only if the parents refer to it."""
     if not roles.has("parent"):
         if named and (understood(named[0]).ranks["id"] < 2 or not roles.has_branches):
@@ -163,12 +163,12 @@ def _choose_id(sheet: Sheet, roles: Roles, named: list[str]) -> None:
         roles.doubts["id"] = next(iter(chosen), "")
 
 
-def _unclaimed(sheet: Sheet, roles: Roles) -> list[str]:
+def _unclaimed(sheet: Worksheet, roles: Roles) -> list[str]:
     claimed = {*roles.headings.values(), *roles.trees}
     return [heading for heading in sheet.headings if heading not in claimed][:_MOST_COLUMNS_TRIED]
 
 
-def _links(sheet: Sheet, ids: str, parents: str) -> bool:
+def _links(sheet: Worksheet, ids: str, parents: str) -> bool:
     """Whether two columns make a tree or a few, which ages or counts beside a row number hardly ever do."""
     try:
         above = parents_in_cells(sheet.column(ids), sheet.column(parents), sheet.rows.lines)[1]
@@ -177,11 +177,11 @@ def _links(sheet: Sheet, ids: str, parents: str) -> bool:
     return (above < 0).sum() <= 1 + len(above) // 20 and len(np.unique(above)) > max(1, len(above) / 5)
 
 
-def _is_swc(sheet: Sheet) -> bool:
+def _is_swc(sheet: Worksheet) -> bool:
     return len(sheet.headings) == len(SWC_COLUMNS) and _links(sheet, sheet.headings[0], sheet.headings[-1])
 
 
-def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None:
+def _doubt_the_rest(sheet: Worksheet, roles: Roles, told: Mapping[str, str]) -> None:
     """Where a tree lacks links or coordinates, look for columns that could be them under unknown headings."""
     is_of_people = any(understood(heading).word in ("age", "sex", "gender") for heading in sheet.headings)
     if roles.has_branches or roles.has("from", "to") or (is_of_people and not roles.has("parent")):
@@ -211,7 +211,7 @@ def _doubt_the_rest(sheet: Sheet, roles: Roles, told: Mapping[str, str]) -> None
         roles.doubts |= dict(zip(missing, [*spread, "", ""], strict=False))
 
 
-def _could_be_axis(sheet: Sheet, heading: str) -> bool:
+def _could_be_axis(sheet: Worksheet, heading: str) -> bool:
     """Digitisers skip points, so some cells may be empty."""
     values, wordy = numbers(sheet.column(heading), decimal_comma=True)
     given = values[np.isfinite(values)]
@@ -220,7 +220,7 @@ def _could_be_axis(sheet: Sheet, heading: str) -> bool:
     return bool(not whole(given).all() or 3 * len(np.unique(given)) > len(given))
 
 
-def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
+def _like_places(sheet: Worksheet, roles: Roles, headings: list[str]) -> list[str]:
     """Those that are no known measure of a unit, and in which a row lies nearer its parent than rows do at large."""
     headings = [heading for heading in headings if not re.search(_MEASURES, understood(heading).word)]
     if len(headings) < 2 or len(sheet.rows) < _FEWEST_TELLING_ROWS:
@@ -236,7 +236,7 @@ def _like_places(sheet: Sheet, roles: Roles, headings: list[str]) -> list[str]:
     return [heading for heading, is_near in zip(headings, are_near, strict=True) if is_near]
 
 
-def unused_places(sheet: Sheet, roles: Roles) -> list[str]:
+def unused_places(sheet: Worksheet, roles: Roles) -> list[str]:
     """The headings of a table without coordinates that might hold some after all."""
     free = _unclaimed(sheet, roles)
     named = [roles.headings[axis] for axis in "xyz" if roles.has(axis)]

@@ -11,7 +11,7 @@ from treeviewer.formats.notes import SIGNATURE, note, noted, notes_on, with_note
 from treeviewer.formats.tables.measures import attribute_of, text_column
 from treeviewer.formats.tables.numbers import whole
 from treeviewer.formats.tables.parentage import edges_of, parents_in_cells
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.formats.tables.writing import as_text, rows_bytes
 from treeviewer.model.arrays import Column
 from treeviewer.model.frame import Frame
@@ -43,7 +43,7 @@ def write_tree(tree: Tree, path: Path) -> None:
     path.write_bytes(rows_bytes([[*columns, *map(_kept, attributes), _NOTES], *zip(*cells, remarks, strict=True)]))
 
 
-def saved_graph(sheet: Sheet) -> RawGraph | None:
+def saved_graph(sheet: Worksheet) -> RawGraph | None:
     """The tree in a sheet that we wrote; None for any other."""
     if not {"id", "parent", "x", "y", "branch", _NOTES} <= set(sheet.headings):
         return None
@@ -97,11 +97,11 @@ def _kept(text: str) -> str:
     return f"'{text}" if re.match(r"['\s]", text) else as_text(text)
 
 
-def _numbers(sheet: Sheet, heading: str, *, needed: bool = False) -> Column:
+def _numbers(sheet: Worksheet, heading: str, *, needed: bool = False) -> Column:
     return sheet.numbers(heading, needed=needed)[:, 0]
 
 
-def _attributes(sheet: Sheet, notes: list[str]) -> tuple[dict[str, Column], dict[str, Column]]:
+def _attributes(sheet: Worksheet, notes: list[str]) -> tuple[dict[str, Column], dict[str, Column]]:
     kinds = {name: kind for kind in ("text", *_KINDS.values()) for name in noted(notes, f"{kind} in")}
     of_branches, of_points, parts = {}, {}, dict[str, list[Column]]()
     for heading in (heading for heading in sheet.headings if heading not in _FIXED):
@@ -117,7 +117,7 @@ def _attributes(sheet: Sheet, notes: list[str]) -> tuple[dict[str, Column], dict
     return of_branches, of_points | {name: np.stack(own, axis=1) for name, own in parts.items()}
 
 
-def _values(sheet: Sheet, heading: str, kind: str) -> Column:
+def _values(sheet: Worksheet, heading: str, kind: str) -> Column:
     if not kind:  # the user has added the column since
         return attribute_of(sheet, heading)
     if kind == "text":

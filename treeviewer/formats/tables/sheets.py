@@ -20,7 +20,7 @@ _TOP_BYTES = 32_768
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Worksheet:
     name: str
     """Empty for a text file."""
     headings: tuple[str, ...]
@@ -38,7 +38,9 @@ class Sheet:
         return checked_numbers(cells, rows.lines, headings, decimal_comma=rows.decimal_comma, needed=needed)
 
 
-def read_sheets(path: Path, merit: Callable[[list[str]], int] | None = None, *, glance: bool = False) -> list[Sheet]:
+def read_sheets(
+    path: Path, merit: Callable[[list[str]], int] | None = None, *, glance: bool = False
+) -> list[Worksheet]:
     """The sheets that have anything in them; at a glance, only their first rows.
 
     `merit` counts the headings in a row that the caller knows. Where it finds none, they are the first full row.
@@ -56,7 +58,7 @@ def read_sheets(path: Path, merit: Callable[[list[str]], int] | None = None, *, 
     return [_headed(name, rows, merit) for name, rows in named if len(rows)]
 
 
-def check_widths(sheet: Sheet) -> None:
+def check_widths(sheet: Worksheet) -> None:
     """Refuse a row that runs past the headings, as one does whose cell holds an unquoted separator."""
     rows, width = sheet.rows, len(sheet.headings)
     for index in np.flatnonzero(rows.widths > width).tolist():
@@ -73,7 +75,7 @@ def _whole_lines(top: bytes) -> bytes:
     return top if len(top) < _TOP_BYTES or end < 0 else top[: end - end % 2 if b"\0" in top else end]
 
 
-def _headed(name: str, rows: Rows, merit: Callable[[list[str]], int] | None) -> Sheet:
+def _headed(name: str, rows: Rows, merit: Callable[[list[str]], int] | None) -> Worksheet:
     top = rows.only(slice(TOP_ROWS)).texts()
     merits = [merit(row) if merit else 0 for row in top]
     first = int(np.argmax(merits)) if max(merits) > 1 else _first_full(top)
@@ -85,7 +87,7 @@ def _headed(name: str, rows: Rows, merit: Callable[[list[str]], int] | None) -> 
     body = rows.only(slice(first + headed, None))
     width = len(headings) if headed else int(rows.widths[first])
     check_cells(width * len(body))
-    return Sheet(name, _distinct(headings, width), body, headed)
+    return Worksheet(name, _distinct(headings, width), body, headed)
 
 
 def _first_full(top: list[list[str]]) -> int:

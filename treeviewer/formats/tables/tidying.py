@@ -8,7 +8,7 @@ import numpy as np
 from treeviewer.formats.tables.cells import COMMENT_MARK
 from treeviewer.formats.tables.numbers import is_number, numbers
 from treeviewer.formats.tables.roles import Roles
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.model.arrays import Flags
 from treeviewer.model.units import unit_named
 from treeviewer.model.wording import counted
@@ -16,7 +16,7 @@ from treeviewer.model.wording import counted
 SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median|min(imum)?|max(imum)?|count|sd|std)\W*", re.IGNORECASE)
 
 
-def tidied(sheet: Sheet) -> Sheet:
+def tidied(sheet: Worksheet) -> Worksheet:
     """Without comments and repeated headings, and with a row of units as part of the headings."""
     rows = sheet.rows
     firsts = _wordy_first_cells(sheet)
@@ -35,7 +35,7 @@ def tidied(sheet: Sheet) -> Sheet:
     return replace(sheet, headings=tuple(headings), rows=rows.only(slice(1, None)))
 
 
-def without_remarks(sheet: Sheet, roles: Roles) -> Sheet:
+def without_remarks(sheet: Worksheet, roles: Roles) -> Worksheet:
     """Leave out, and note, rows that sum up, or have neither a place nor a link. A remark may fill the first cell."""
     telling = [name for role, name in roles.headings.items() if role not in ("id", "length", "radius", "diameter")]
     remarks = np.ones(len(sheet.rows), bool)
@@ -47,7 +47,7 @@ def without_remarks(sheet: Sheet, roles: Roles) -> Sheet:
     return _without(sheet, roles, remarks)
 
 
-def without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:
+def without_footnotes(sheet: Worksheet, roles: Roles) -> Worksheet:
     """The same where rows have no place, so that a root may have nothing but its id."""
     ids, parents = (sheet.column(roles.headings[role]) for role in ("id", "parent"))
     wordy, named = _wordy_first_cells(sheet), set(map(str.strip, parents.tolist()))
@@ -59,7 +59,7 @@ def without_footnotes(sheet: Sheet, roles: Roles) -> Sheet:
     return _without(sheet, roles, remarks)
 
 
-def _without(sheet: Sheet, roles: Roles, remarks: Flags) -> Sheet:
+def _without(sheet: Worksheet, roles: Roles, remarks: Flags) -> Worksheet:
     # A sum of the parents' ids may well be an id, so such a row is known by its name.
     remarks[[row for row, cell in _wordy_first_cells(sheet).items() if SUMMARY.fullmatch(cell)]] = True
     if remarks.all() or not remarks.any():
@@ -69,7 +69,7 @@ def _without(sheet: Sheet, roles: Roles, remarks: Flags) -> Sheet:
     return replace(sheet, rows=sheet.rows.only(~remarks))
 
 
-def _wordy_first_cells(sheet: Sheet) -> dict[int, str]:
+def _wordy_first_cells(sheet: Worksheet) -> dict[int, str]:
     """By row, the first cells that are neither numbers nor blank."""
     wordy = np.flatnonzero(numbers(sheet.rows.columns([0]), decimal_comma=True).faulty)
     return dict(zip(wordy.tolist(), sheet.rows.only(wordy).column(0).tolist(), strict=True))

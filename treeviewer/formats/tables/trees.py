@@ -21,7 +21,7 @@ from treeviewer.formats.tables.parts import named_parts
 from treeviewer.formats.tables.results import is_our_measures, is_our_result
 from treeviewer.formats.tables.roles import Roles
 from treeviewer.formats.tables.saved import saved_graph, write_tree
-from treeviewer.formats.tables.sheets import Sheet, check_widths
+from treeviewer.formats.tables.sheets import Worksheet, check_widths
 from treeviewer.formats.tables.tidying import without_remarks
 from treeviewer.formats.tables.units import unit_graphs
 from treeviewer.model.tree import Tree
@@ -119,7 +119,7 @@ def _measures(table: Table) -> Measures:
 
 
 @contextmanager
-def _naming(sheet: Sheet) -> Iterator[None]:
+def _naming(sheet: Worksheet) -> Iterator[None]:
     try:
         yield
     except FormatError as error:
@@ -175,6 +175,6 @@ def _unused_answers(tables: list[Table], answers: Mapping[str, str]) -> str:
     return listed([repr(answer) for answer in answers.values() if answer.strip().casefold() not in headings], "or")
 
 
-def _shown(sheet: Sheet) -> str:
+def _shown(sheet: Worksheet) -> str:
     cells = sheet.headings if sheet.headed else sheet.rows.row(0)
     return listed([repr(cell[:30]) for cell in cells[:12]] + (["more"] if len(cells) > 12 else []))

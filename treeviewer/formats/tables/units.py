@@ -14,7 +14,7 @@ from treeviewer.formats.tables.numbers import numbers, typed
 from treeviewer.formats.tables.parentage import keys_of, means_no_parent, parents_in_cells, rows_named
 from treeviewer.formats.tables.parts import named_parts
 from treeviewer.formats.tables.roles import Roles, unused_places
-from treeviewer.formats.tables.sheets import Sheet
+from treeviewer.formats.tables.sheets import Worksheet
 from treeviewer.formats.tables.tidying import without_footnotes
 from treeviewer.model.arrays import Column
 from treeviewer.model.wording import counted, listed
@@ -25,7 +25,7 @@ _MISSING = re.compile(rf"n/?a|na[nt]|null|<na>|(?!{COMMENT_MARK})#.*", re.IGNORE
 _WITH_UNIT = re.compile(r"-?[\d.,]+\s*([mcuµμk]?[mg][23²³]?|%|°)")
 
 
-def unit_graphs(sheet: Sheet, roles: Roles) -> list[RawGraph]:
+def unit_graphs(sheet: Worksheet, roles: Roles) -> list[RawGraph]:
     """A graph for each tree that the table names."""
     ends = ("id", "parent") if roles.has("id", "parent") else ("to", "from")
     links = replace(roles, headings={"id": roles.headings[ends[0]], "parent": roles.headings[ends[1]]})
