@@ -134,9 +134,8 @@ def repeated(trees):
         twice,
         lambda rng: {"values": groups(rng, count, (1 / 3,))[pairs], "persons": pairs},
     )
-    report(
-        "three visits in the larger group only", Asked(treeviewer.Cohort.of(treeviewer.Study().added(*scans))), uneven
-    )
+    by_qed = treeviewer.Cohort.of(scans).under("qed")  # as the other rows are
+    report("three visits in the larger group only", Asked(by_qed), uneven)
     report("paired visits", twice, within)
 
 

@@ -22,13 +22,13 @@ def test_a_newick_collection_works_in_every_tab_on_the_defaults(start, tmp_path)
     apart = measured(treeviewer.distance(*user.stage.trees), "")
     assert timeline.result.text() == f"BHV = {apart}" and timeline.track.isEnabled()
     assert pair.sentence.text().startswith(GAVE_WAY) and not pair.options["align"].isVisible()
-    assert pair.metric_box.currentText() == "BHV" and "QED" not in offered(pair.metric_box)
+    assert pair.metric_box.currentText() == "Automatic (BHV)" and "QED" not in offered(pair.metric_box)
 
     assert not pair.readings.found
     user.push("Distance by each metric", pair)
     user.wait()
     found = {own.metric.title: own.text for own in pair.readings.found}
-    assert [*found] == offered(pair.metric_box) and found["BHV"] == f"= {apart}"
+    assert ["Automatic (BHV)", *found] == offered(pair.metric_box) and found["BHV"] == f"= {apart}"
     pair.readings.linkActivated.emit("edit-count")
     user.wait()
     assert timeline.result.text() == f"Edit count {found['Edit count']}\nMorph: BHV = {apart}"

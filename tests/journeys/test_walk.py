@@ -68,6 +68,7 @@ def test_a_stale_picture_morph_and_panel_are_found(walk, monkeypatch):
         assert len(walk.faults) == 1 and words in found(walk, "stale")
         walk.faults.clear()
 
+    monkeypatch.setattr("tests.journeys.walk.walker._PATIENCE_SECONDS", 300)  # a busy machine must not cancel the job
     with walk.watching():
         window, workspace = walk.user.window, walk.user.window.workspace
         window.player.set_playing(False)

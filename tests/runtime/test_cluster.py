@@ -13,6 +13,7 @@ import pytest
 from PySide6.QtWidgets import QWidget
 
 import treeviewer
+from tests.leafy import named_trees
 from tests.local_cluster import LocalCluster, described, mark_of, until_cancelled
 from tests.phantoms import SHAPES, voxelised
 from tests.trees import curved, random_tree
@@ -59,6 +60,14 @@ def until(condition):
             return
         time.sleep(0.01)
     pytest.fail("It never happened.")
+
+
+def test_a_cohorts_automatic_distances_are_measured_by_the_workers(cluster, monkeypatch):
+    own = treeviewer.Cohort.of(named_trees()[3:7])
+    matrix = distances(own.compared(), metric="qed-elastic", cache=False)
+    forbid(monkeypatch, "treeviewer.engine.spaces.elastic.space.Elastic.distance")
+    with on_dask(cluster.address):
+        assert np.array_equal(own.distances(), matrix)
 
 
 def test_distances_and_a_mean_are_the_same_to_the_bit_and_each_tree_is_sent_once(cluster, monkeypatch):
