@@ -50,7 +50,7 @@ def below_forks(parents: Ints) -> Flags:
 
 def sum_with_siblings(parents: Ints, values: Floats) -> Floats:
     """Of each item's value and those of its parent's other children."""
-    return np.bincount(parents + 1, values)[parents + 1]
+    return np.asarray(np.bincount(parents + 1, values)[parents + 1], float)
 
 
 def preorder(parents: Ints, *keys: Column) -> Ints:
