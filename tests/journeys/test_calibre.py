@@ -51,6 +51,8 @@ def test_the_order_of_two_scans_is_asked_for_and_saved(start, scans, tmp_path):
     page = turned_to(user, "Follow-up")
     assert "LMB −" in page.sentence.text()
     assert "not known" in page.account.text()
+    rings = user.window.state.glows["FollowUpPage places"].rings[Role.A]
+    assert len(rings) == len(page.result.shown.flagged) > 0
 
     user.select(page.order, "B is the earlier scan (2025)")
     user.until(lambda: "LMB +" in page.sentence.text())

@@ -2,8 +2,8 @@ import numpy as np
 
 from treeviewer.render.plots.description import Bars, Image, Plot, Points
 from treeviewer.render.plots.layout import round_ticks, spans
-from treeviewer.render.plots.palettes import ramp_colours
-from treeviewer.render.theme import NEUTRAL, RAMP
+from treeviewer.render.plots.palettes import class_colours, ramp_colours
+from treeviewer.render.theme import COLOUR_A, COLOUR_B, NEUTRAL, RAMP
 
 
 def test_spans_hold_the_marks_and_are_never_empty():
@@ -20,6 +20,11 @@ def test_ticks_are_round():
 def test_a_ramp_runs_from_least_to_greatest_and_a_missing_value_is_grey():
     colours, legend = ramp_colours("age", [70, None, 20])
     assert colours == [RAMP[-1], NEUTRAL, RAMP[0]] and legend.labels == ("20", "70")
+
+
+def test_no_group_takes_the_colour_of_a_or_b():
+    colours, _ = class_colours("site", [f"site {number}" for number in range(30)])
+    assert len({*colours, COLOUR_A, COLOUR_B}) == 32
 
 
 def test_a_short_axis_still_has_two_numbers():

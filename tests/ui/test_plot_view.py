@@ -95,6 +95,7 @@ def test_zooming_keeps_the_point_under_the_pointer_and_ends_at_the_whole(show):
 
 def test_no_heavy_library_loads_before_it_is_needed():
     modules = "treeviewer.ui.main_window, treeviewer.ui.plots.view, treeviewer.render.sheets.saving"
+    modules += ", treeviewer.ui.quality_link"
     check = f"import sys, {modules}; sys.exit(bool({{'pyqtgraph', 'matplotlib', 'scipy'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 

@@ -75,8 +75,9 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
                 yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
             said = remarks(stage, role, t, thinned=thinned)
             said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
-        together = ", ".join(said)
-        for line in said if fitted(together, width, 11) != together else [together] * bool(said):
+        together, letters = ", ".join(said), max(int(width / (LETTER * 11)), 5)
+        apart = [line for remark in said for line in wrap(remark, letters, max_lines=2, placeholder="…")]
+        for line in apart if fitted(together, width, 11) != together else [together] * bool(said):
             y += _ROW
             yield Text(_EDGE, y + 2, fitted(line, width, 11), theme.muted, 11)
         for line in wrap(stage.bearing(role).warning, int(np.clip(width / (LETTER * 12), 12, 36))):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 # Okabe and Ito's palette, with a yellow that shows on white, then some of Paul Tol's.
 CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d9c916", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
 _YELLOW = 4
+GROUPS = ("#009e73", "#9a5fe0", "#c2452d", "#d9c916", "#0072b2", "#cc79a7", "#88ccaa", "#999933", "#aa4499", "#8c6d4f")
+"""For groups of trees, among which A and B must keep their own colours."""
 # After viridis, but starting lighter: its darkest end would be lost on a dark ground.
 RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#ecd81c")
 NEUTRAL = "#a9b0ba"
@@ -43,10 +45,10 @@ def colours_after(taken: int, count: int) -> tuple[str, ...]:
     return tuple(class_colour(index) for index in range(taken, taken + count + 1) if index != _YELLOW)[:count]
 
 
-def class_colour(index: int) -> str:
+def class_colour(index: int, palette: tuple[str, ...] = CLASSES) -> str:
     """Past the palette its colours come again, darker and then lighter."""
-    towards, share = (("#000000", 0), ("#000000", 0.42), ("#ffffff", 0.5))[index // len(CLASSES) % 3]
-    return blended(CLASSES[index % len(CLASSES)], towards, share)
+    towards, share = (("#000000", 0), ("#000000", 0.42), ("#ffffff", 0.5))[index // len(palette) % 3]
+    return blended(palette[index % len(palette)], towards, share)
 
 
 def blended(colour: str, towards: str, share: float) -> str:

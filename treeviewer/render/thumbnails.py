@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 from PIL import Image
@@ -16,7 +17,6 @@ from treeviewer.render.canvas import Canvas
 from treeviewer.render.colouring import DEFAULT_COLOURING
 from treeviewer.render.marks import Box, Mark, Text, fitted
 from treeviewer.render.phylograms import phylogram_marks
-from treeviewer.render.pictures import draw_marks
 from treeviewer.render.stage import Role, Stage
 from treeviewer.render.theme import Theme
 from treeviewer.render.tubes import THUMBNAIL
@@ -32,6 +32,7 @@ _ENOUGH_POINTS = 2000
 
 def thumbnail_stage(tree: Tree) -> Stage:
     """The slow part, which any thread may do."""
+    import_module("treeviewer.render.pictures")  # for `thumbnail`: its letters bring in matplotlib
     if tree.frame.phylogram:
         return Stage.checking(tree, DEFAULT_COLOURING, (THUMBNAIL,))
     along = np.arange(len(tree.points)) - tree.offsets[tree.point_branches]
@@ -48,6 +49,8 @@ def thumbnail_stage(tree: Tree) -> Stage:
 
 def thumbnail(canvas: Canvas, stage: Stage, size: Size, theme: Theme, density: float = 1) -> Image.Image:
     """With the root marked and a scale bar, at `density` pixels for each unit of `size`."""
+    from treeviewer.render.pictures import draw_marks
+
     camera, zoom = _camera(stage), _OVERSAMPLING * density
     large = round(zoom * size[0]), round(zoom * size[1])
     pixels = canvas.draw(

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QLabel, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from treeviewer.model.frame import Frame
 from treeviewer.render.camera import VIEWPOINTS
 from treeviewer.ui.actions import ACTIONS, GESTURES, names_in
 from treeviewer.ui.actions.action import Action
 from treeviewer.ui.style import icon
-from treeviewer.ui.widgets import having
+from treeviewer.ui.widgets import DropDown, having
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
+
+_ROOMY_WIDTH = 1280
 
 
 class Chrome:
@@ -35,7 +37,8 @@ class Chrome:
         window.workspace.replaced.connect(self.recent.clear, Qt.ConnectionType.QueuedConnection)
         self.menus["&File"].insertMenu(self.actions["demo"], self.recent)
 
-        self.colouring = QComboBox()
+        self.colouring = DropDown()
+        self.colouring.currentTextChanged.connect(self.colouring.setToolTip)
         self.colouring.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.colouring.activated.connect(lambda: window.staging.set_colouring(self.colouring.currentData()))
         self._export = having(QToolButton(), objectName="export")
@@ -84,14 +87,15 @@ class Chrome:
         self.actions["play"].setIcon(icon(verb.lower(), self._window.state.theme))
         self._set_text("play", verb)
 
-    def set_compact(self, compact: bool) -> None:
+    def fit_to(self, width: int) -> None:
         """A narrow window drops the toolbar's words, and keeps all its buttons."""
+        compact, letter = width < _ROOMY_WIDTH, self.colouring.fontMetrics().averageCharWidth()
         style = Qt.ToolButtonStyle.ToolButtonIconOnly if compact else Qt.ToolButtonStyle.ToolButtonTextBesideIcon
         for button in self._worded:
             button.setToolButtonStyle(style)
         for label in self._labels:
             label.setVisible(not compact)
-        self.colouring.setFixedWidth(self.colouring.fontMetrics().averageCharWidth() * (16 if compact else 30))
+        self.colouring.setFixedWidth(16 * letter if compact else min(34 * letter + width - _ROOMY_WIDTH, 44 * letter))
         self._outputs.setMinimumWidth(self._outputs.sizeHint().width())
 
     def help_text(self) -> str:

@@ -41,8 +41,6 @@ if TYPE_CHECKING:
     from treeviewer.ui.sharing import Sharing
     from treeviewer.ui.subjects import Subjects
 
-_ROOMY_WIDTH = 1280
-
 
 class MainWindow(QMainWindow):
     theme_changed = Signal(object)
@@ -184,7 +182,7 @@ class MainWindow(QMainWindow):
         self.dragEnterEvent(event)  # type: ignore[arg-type]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.chrome.set_compact(self.width() < _ROOMY_WIDTH)
+        self.chrome.fit_to(self.width())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.jobs.channels("save") and not self._quitting:

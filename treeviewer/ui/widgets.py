@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QAction, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -15,12 +15,16 @@ from PySide6.QtWidgets import (
     QListWidgetItem,
     QScrollArea,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 _Widget = TypeVar("_Widget", bound=QWidget)
+_COMBO_BOX = QStyle.ComplexControl.CC_ComboBox
 
 
 def having(widget: _Widget, **properties: object) -> _Widget:
@@ -97,6 +101,20 @@ class DropDown(QComboBox):
         """The first of these that it has, or else its first."""
         own = [value for value, _ in self._words]
         self.setCurrentIndex(next((own.index(value) for value in values if value in own), 0))
+
+    @property
+    def shown_text(self) -> str:
+        """Qt would cut a long one through a letter, with no sign that there is more."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        field = self.style().subControlRect(_COMBO_BOX, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        return self.fontMetrics().elidedText(option.currentText, Qt.TextElideMode.ElideRight, field.width() - 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = self.shown_text
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(_COMBO_BOX, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

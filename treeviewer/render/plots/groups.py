@@ -15,6 +15,8 @@ from treeviewer.study.groups.branches import BranchMap, effect_heading
 from treeviewer.study.groups.comparison import Comparison
 from treeviewer.study.groups.effects import WORDS, basis, in_words, p_text
 
+_MOST_TICKS = 12
+
 
 def comparison_plots(comparison: Comparison) -> dict[str, Plot]:
     """By title. First comes the measure in which most branches differ."""
@@ -59,9 +61,10 @@ def _by_branch(branches: BranchMap, measure: int) -> Plot:
             for branch in own
         ]
         marks.append(Points(across[own], effects[own], colour, size=7, opacity=0.8, ids=own, labels=labels))
+    generations = branches.mean.generations.max() + 1
     return Plot(
         marks,
-        Axis("Generation", [(own, str(own)) for own in range(branches.mean.generations.max() + 1)]),
+        Axis("Generation", [(own, str(own)) for own in range(0, generations, 1 + generations // _MOST_TICKS)]),
         Axis(effect_heading(measure).capitalize()),
         title=f"{MEASURES[measure].capitalize()} by branch",
         legend=Legend(basis(question), tuple(sets), tuple(colour for _, colour in sets.values())),

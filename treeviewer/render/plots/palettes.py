@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 
 from treeviewer.model.wording import natural_key
 from treeviewer.render.colouring import Legend, ramp
-from treeviewer.render.theme import NEUTRAL, RAMP, class_colour
+from treeviewer.render.theme import GROUPS, NEUTRAL, RAMP, class_colour
 
 
 def class_colours(title: str, values: Sequence[str | None]) -> tuple[list[str], Legend]:
-    """One colour for each distinct value, in natural order. None is grey."""
+    """One colour for each group of trees, in natural order. None is grey."""
     levels = sorted({value for value in values if value is not None}, key=natural_key)
-    colours: dict[str | None, str] = {level: class_colour(index) for index, level in enumerate(levels)}
+    colours: dict[str | None, str] = {level: class_colour(index, GROUPS) for index, level in enumerate(levels)}
     if None in values:
         colours[None] = NEUTRAL
     labels = tuple("no value" if level is None else level for level in colours)

@@ -54,11 +54,10 @@ class FollowUpPage(AlongPage[FollowUp]):
         return result.shown.places
 
     def marks(self, result: FollowUp) -> Sequence[tuple[int, float]]:
-        """Only the chosen branch has one, since colours show the rest."""
-        side, branch = result.shown.side, self.chosen
-        if branch is None or not side.changed[branch]:
-            return []
-        return [(side.places[branch], np.maximum(side.own, side.other)[branch])]
+        """Of the chosen branch, or else of all that changed: a short one's colour is lost among the rest."""
+        side, flagged = result.shown.side, result.shown.flagged.tolist() * (result.same_person != "different")
+        widths = np.maximum(side.own, side.other)
+        return [(side.places[branch], widths[branch]) for branch in flagged if self.chosen in (None, branch)]
 
     def present(self, result: FollowUp) -> Report:
         one_person = result.same_person != "different"

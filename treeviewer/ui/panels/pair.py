@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from treeviewer.engine.spaces.suiting import check_suits
@@ -90,10 +90,16 @@ class PairPanel(Panel):
         column.addStretch()
         staging.changed.connect(self._refresh)
         workspace.looked.connect(self._refresh_options)
+        state.pinned_anew.connect(lambda: QTimer.singleShot(0, self, self._reveal_branch))  # once it has its rows
         jobs.changed.connect(self._refresh_sentence)
         jobs.progressed.connect(self._tell_progress)
         self._refresh()
         self._refresh_options()
+
+    def _reveal_branch(self) -> None:
+        """On a laptop's screen its table starts below the panel's edge."""
+        if self._state.pinned and self.branch.isVisible():
+            self.ensureWidgetVisible(self.branch, 0, 0)
 
     def _apply_options(self) -> None:
         chosen = {name: box.isChecked() for name, box in self.options.items()}
