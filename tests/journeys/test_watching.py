@@ -106,18 +106,23 @@ def test_pointing_at_a_branch_lights_its_partner(start, folder):
     user.until(lambda: user.window.state.hovered.get(Role.B) == 3)
 
 
-def test_a_laptops_screen_shows_the_picked_branch_and_the_colourings_title(start, folder):
+def test_a_low_window_shows_the_picked_branch_and_the_colourings_title(start, folder):
     user = start(folder / "one.swc", folder / "two.swc")
     window, table = user.window, user.window.centre.pair_panel.branch.table
-    window.resize(1366, 768)
-    user.until(lambda: window.size().toTuple() == (1366, 768))
+    window.resize(1366, 560)
+    user.until(lambda: window.size().toTuple() == (1366, 560))
     user.colour_by("Matched, shrinking, growing")
     assert window.chrome.colouring.shown_text == "Matched, shrinking, growing"
-    user.click(window.views.a, user.where(window.views.a, 2))
-    user.until(lambda: table.isVisible() and table.visibleRegion().boundingRect() == table.rect())
-    assert window.centre.pair_panel.verticalScrollBar().value() > 0
+    user.press("Home")
+    user.click(window.views.main, user.where(window.views.main, 2))
+    assert window.state.pinned
+    user.rest()
+    user.until(window.centre.pair_panel.verticalScrollBar().value)
+    assert (
+        table.height() >= table.heightForWidth(table.width()) and table.visibleRegion().boundingRect() == table.rect()
+    )
 
-    window.resize(1000, 768)
+    window.resize(1000, 560)
     user.until(lambda: window.width() == 1000)
     assert window.chrome.colouring.shown_text.endswith("…")
 

@@ -62,9 +62,12 @@ def test_the_openings_are_named_where_they_are_seen():
         places = {
             mark.text: mark for mark in flight_marks(found, lumen, scope, seconds, (400, 300)) if type(mark) is Text
         }
+        narrow = [mark.text for mark in flight_marks(found, lumen, scope, seconds, (200, 300)) if type(mark) is Text]
         behind_a_wall = scope.sighted(np.array([0, -30, -130.0]), found.course.at(seconds))
     assert places["LMB"].x < places["RMB"].x and places["L"].x < places["R"].x and behind_a_wall is None
     assert "Into RMB at 3 o'clock" in places
+    [distance] = [words for words in places if "the carina" in words]
+    assert distance not in narrow and distance in " ".join(narrow)
     assert pixels[round(places["RMB"].y) - 20, round(places["RMB"].x)] < 0.8 * pixels[5, 200]
 
 

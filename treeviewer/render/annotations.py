@@ -13,7 +13,7 @@ from treeviewer.model.wording import listed
 from treeviewer.render.bearing import Bearing
 from treeviewer.render.camera import Camera, Size
 from treeviewer.render.colouring import Legend
-from treeviewer.render.marks import LETTER, Box, Line, Mark, Ring, Text, fitted
+from treeviewer.render.marks import LETTER, Box, Line, Mark, Ring, Text, fitted, wrapped
 from treeviewer.render.phylograms import length_per_unit, phylogram_marks
 from treeviewer.render.stage import Role, Stage
 from treeviewer.render.theme import COLOUR_A, COLOUR_B, FAINT, Theme
@@ -75,11 +75,11 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
                 yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
             said = remarks(stage, role, t, thinned=thinned)
             said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
-        together, letters = ", ".join(said), max(int(width / (LETTER * 11)), 5)
-        apart = [line for remark in said for line in wrap(remark, letters, max_lines=2, placeholder="…")]
+        together = ", ".join(said)
+        apart = [line for remark in said for line in wrapped(remark, width, 11)]
         for line in apart if fitted(together, width, 11) != together else [together] * bool(said):
             y += _ROW
-            yield Text(_EDGE, y + 2, fitted(line, width, 11), theme.muted, 11)
+            yield Text(_EDGE, y + 2, line, theme.muted, 11)
         for line in wrap(stage.bearing(role).warning, int(np.clip(width / (LETTER * 12), 12, 36))):
             y += _ROW
             yield Text(_EDGE, y + 4, line, theme.warning)

@@ -9,7 +9,7 @@ from treeviewer.model.arrays import Floats
 from treeviewer.render.camera import Size
 from treeviewer.render.flight_lumen import Lumen
 from treeviewer.render.flight_scope import Scope
-from treeviewer.render.marks import Line, Mark, Ring, Text, fitted
+from treeviewer.render.marks import Line, Mark, Ring, Text, fitted, wrapped
 from treeviewer.render.theme import DARK
 from treeviewer.study.anatomy.route import Route, patient_axes
 
@@ -35,10 +35,12 @@ def flight_marks(route: Route, lumen: Lumen, scope: Scope, seconds: float, size:
     beyond = eye.distance - route.start
     place = f"{route.amount(abs(beyond))} {'before' if beyond < 0 else 'beyond'} the {route.landmark}"
     room = width - 2 * _EDGE
-    yield Text(_EDGE, _EDGE + 9, fitted(f"{here}, {place}", room, 14), _OTHER, 14)
     step = route.steps[max(route.step_at(seconds), len(route.steps) - len(ahead))] if ahead else None
     then = route.instruction(step) if step else f"Arrived in {route.goal}"
-    yield Text(_EDGE, _EDGE + 11 + _LINE, fitted(then, room, 14), _TAKEN, 14)
+    said = (f"{here}, {place}", _OTHER), (then, _TAKEN)
+    lines = [(line, colour) for words, colour in said for line in wrapped(words, room, 14)]
+    for row, (line, colour) in enumerate(lines):
+        yield Text(_EDGE, _EDGE + 9 + row * (_LINE + 2), line, colour, 14)
     notes = [
         (
             f"Virtual view, from {lumen.made_from}"

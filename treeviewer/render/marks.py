@@ -1,6 +1,7 @@
 """The plain shapes that are written over a view, which the window and the picture writers both draw."""
 
 from dataclasses import dataclass
+from textwrap import wrap
 from unicodedata import east_asian_width
 
 LETTER, _CAPITAL = 0.58, 0.68  # mean widths, as shares of the type size
@@ -59,6 +60,15 @@ def text_width(text: str, size: float) -> float:
 
 def fitted(text: str, width: float, size: int = 12, *, head: float = 0.5) -> str:
     """The text on one line, shortened if need be. `head` is the share of the room that its beginning gets."""
-    text, room = " ".join(text.split()), max(int(width / (LETTER * size)), 5)
+    text, room = " ".join(text.split()), _letters_in(width, size)
     first = min(int(head * room), room - 1)
     return text if len(text) <= room else f"{text[:first]}…{text[len(text) - (room - 1 - first) :]}"
+
+
+def wrapped(text: str, width: float, size: int = 12) -> list[str]:
+    """On one line or two. For a sentence, which a cut in the middle would garble."""
+    return wrap(text, _letters_in(width, size), max_lines=2, placeholder="…")
+
+
+def _letters_in(width: float, size: int) -> int:
+    return max(int(width / (LETTER * size)), 5)

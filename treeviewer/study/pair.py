@@ -95,10 +95,11 @@ def account(path: Geodesic) -> str:
             certainty += " Only the way to each named leaf counts; the other branches come and go for free."
         certainty += f" {space(path.measured_by).remark([path.a, path.b])}".rstrip()
     certainty += f" {_COARSE}" * path.coarse
+    riding = f"Another {riders_a:,} of A and {riders_b:,} of B continue a matched branch. " * bool(riders_a or riders_b)
     return (
         f"{opening}{counted(matched, 'branch', 'branches')} matched, {len(path.a) - matched - riders_a:,} shrinking "
         f"and {len(path.b) - matched - riders_b:,} growing, with "
-        f"{counted(len(path.transitions), 'topological transition')}. {certainty}"
+        f"{counted(len(path.transitions), 'topological transition')}. {riding}{certainty}"
     )
 
 

@@ -79,6 +79,8 @@ class Chrome:
         for action in ACTIONS:
             if action.icon:
                 self.actions[action.name].setIcon(icon(action.icon, theme))
+        for more in self._tools.findChildren(QToolButton, "qt_toolbar_ext_button"):
+            more.setIcon(icon("more", theme))  # Qt's own is black in either theme
         self.refresh_play()
 
     def refresh_play(self) -> None:

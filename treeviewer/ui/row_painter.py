@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 DRAWN_MARK = "◌"
 _ROW_HEIGHT = 26
+_ENDING = 4  # letters, as in ".swc"
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -89,8 +90,8 @@ class RowPainter(QStyledItemDelegate):
 
     def _elision(self, row: int) -> Qt.TextElideMode:
         """An ending that neighbours share tells nothing."""
-        endings = [entry.name[-6:] for entry in self._rows.entries[max(row - 1, 0) : row + 2]]
-        shared = endings.count(self._rows.entries[row].name[-6:]) > 1
+        endings = [entry.name[-_ENDING:] for entry in self._rows.entries[max(row - 1, 0) : row + 2]]
+        shared = endings.count(self._rows.entries[row].name[-_ENDING:]) > 1
         return Qt.TextElideMode.ElideRight if shared else Qt.TextElideMode.ElideMiddle
 
     def _paint_badges(self, painter: QPainter, entry: Entry, option: QStyleOptionViewItem) -> None:

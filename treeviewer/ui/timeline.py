@@ -18,7 +18,7 @@ _SECONDS_AT_EACH_END = 0.6
 _TICK_MS = 25
 _INSET, _GAPS = 30, 28
 _SNAP_PIXELS = 4
-_WIDTH_FOR_WORDS = 480
+_WIDTH_FOR_WORDS, _WIDTH_TO_SCRUB = 480, 160
 
 
 class Player(QObject):
@@ -157,10 +157,10 @@ class Timeline(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        """A distance that would be cut short goes under the track."""
+        """A distance that would be cut short, or leave little of the track, goes under it."""
         styles, roomy = Qt.ToolButtonStyle, self.width() >= _WIDTH_FOR_WORDS
         self.edit_button.setToolButtonStyle(styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly)
-        needed = self.button.sizeHint().width() + self.track.minimumWidth() + self.result.sizeHint().width() + _GAPS
+        needed = self.button.sizeHint().width() + _WIDTH_TO_SCRUB + self.result.sizeHint().width() + _GAPS
         needed += 0 if self.edit_button.isHidden() else self.edit_button.sizeHint().width() + 12
         ways = QBoxLayout.Direction
         self._parts.setDirection(ways.TopToBottom if self.result.text() and needed > self.width() else ways.LeftToRight)

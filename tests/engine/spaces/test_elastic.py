@@ -16,6 +16,7 @@ from treeviewer.engine.spaces.qed import sizes
 from treeviewer.model.curves import stations
 from treeviewer.model.editing import cut_at, moved
 from treeviewer.model.tree import Tree
+from treeviewer.study.pair import account
 
 distance = partial(treeviewer.distance, metric="qed-elastic")
 geodesic = partial(treeviewer.geodesic, metric="qed-elastic")
@@ -228,3 +229,10 @@ def test_segmentations_of_one_scan_lie_close_together(data):
         for turned, own in zip(trees[5:], treeviewer.prepare(traced[5:], align=False), strict=True)
     ]
     assert max((one * other.inv()).magnitude() for one, other in combinations(turns, 2)) < np.radians(2.5)
+
+
+def test_the_account_of_a_path_counts_every_branch():
+    plain = tube((0, 0, 20))
+    said = account(geodesic(plain, with_twig(plain, 0, 0.5, 2)))
+    assert "1 branch matched, 0 shrinking and 1 growing" in said
+    assert "Another 0 of A and 1 of B continue a matched branch." in said
