@@ -190,6 +190,7 @@ def test_a_mistyped_command_opens_no_window():
     [
         ("import treeviewer.cli.commands", ["numpy", "numba", "PySide6", "vtkmodules"]),
         ("from treeviewer import *", ["numba", "PySide6", "vtkmodules"]),
+        ("import treeviewer.render.plots.means", ["scipy.stats"]),
     ],
 )
 def test_imports_stay_light(code, unwanted):

@@ -1,7 +1,8 @@
 """The share of people who have something: how sure it is, and whether it differs between groups."""
 
+from statistics import NormalDist
+
 import numpy as np
-from scipy.stats import binomtest, fisher_exact
 
 from treeviewer.engine.statistics.inference.contingency import contingency_test
 from treeviewer.model.arrays import Flags, Floats, Ints
@@ -9,12 +10,15 @@ from treeviewer.model.progress import Progress, unwatched
 
 FEWEST_TESTED = 3
 """Of those who have it, and of those who do not. A rarer thing would only weaken the other tests' correction."""
+_Z = NormalDist().inv_cdf(0.975)
 
 
 def share_interval(count: int, total: int) -> tuple[float, float]:
     """Wilson's, at 95%."""
-    low, high = binomtest(count, total).proportion_ci(method="wilson")
-    return float(low), float(high)
+    # By its formula, since importing scipy.stats would hold up the window's first plot for half a second.
+    middle, reach = count + _Z**2 / 2, _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5
+    low, high = (middle - reach) / (total + _Z**2), (middle + reach) / (total + _Z**2)
+    return float(low) if count else 0.0, float(high) if count < total else 1.0
 
 
 def share_test(has: Flags, groups: Ints, progress: Progress = unwatched) -> float | None:
@@ -23,6 +27,8 @@ def share_test(has: Flags, groups: Ints, progress: Progress = unwatched) -> floa
     if len(levels) < 2 or min(has.sum(), (~has).sum()) < FEWEST_TESTED:
         return None
     if len(levels) == 2:
+        from scipy.stats import fisher_exact  # every map and mean imports this module, and needs no scipy.stats
+
         return float(fisher_exact([np.bincount(has[groups == level], minlength=2) for level in levels]).pvalue)
     found = contingency_test(np.column_stack([has, ~has]).astype(float), groups, progress=progress)
     return found.p if found else None
