@@ -46,7 +46,7 @@ def shared_canvas():
 def shared_worker():
     """One drawing process serves all the Export dialogs, since each would take seconds to start."""
     with closing(Worker()) as worker:
-        yield SimpleNamespace(call=worker.call, close=lambda: None)
+        yield SimpleNamespace(call=worker.call, close=lambda: None, is_idle=False)
 
 
 @pytest.fixture

@@ -227,6 +227,21 @@ def test_closing_during_a_preview_leaves_no_thread_or_process(start, folder, mon
     assert not user.told
 
 
+def test_one_drawing_process_serves_export_after_export_and_ends_with_the_window(start, folder, output, monkeypatch):
+    user, before = start(folder), set(multiprocessing.active_children())
+    monkeypatch.setattr("treeviewer.ui.export.drawer.Worker", Worker)
+    user.key("Ctrl+E")
+    [process] = set(multiprocessing.active_children()) - before
+    user.fill(width=30, dpi=72)
+    user.answer_dialog(output / "first.png")
+    user.key("Ctrl+E")
+    assert not user.dialog.preview.is_stale
+    user.dialog.reject()
+    assert set(multiprocessing.active_children()) - before == {process} and (output / "first.png").exists()
+    user.window.quit()
+    assert set(multiprocessing.active_children()) == before
+
+
 def test_movies_have_their_size_and_length_and_a_cancelled_one_leaves_nothing(start, tmp_path, output):
     airway = straight_airway()
     treeviewer.write(airway, tmp_path / "a.vtp")

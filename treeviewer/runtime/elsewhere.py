@@ -32,6 +32,11 @@ class Worker:
         self._held: tuple[object, ...] = ()
         self._closed = False
 
+    @property
+    def is_idle(self) -> bool:
+        """It has started, and waits for a call."""
+        return self._running is not None and not self._turn.locked()
+
     def call(self, work: Callable[..., _Result], *arguments: object, progress: Progress) -> _Result:
         """`work(*arguments, progress=...)`. All must be picklable. The last call's arguments are not sent again."""
         while not self._turn.acquire(timeout=_SECONDS_BETWEEN_REPORTS):

@@ -42,7 +42,7 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._window, self._choices = window, Choices(memory)
         self._obstacle, self._drawn, self._longest = "", object(), 0
-        self.drawer, self.shelf = Drawer(self, window.jobs), Shelf(window, self)
+        self.drawer, self.shelf = Drawer(self, window), Shelf(window, self)
         self.subjects, self._kept = [kind(window, self) for kind in SUBJECTS], Kept(window, self)
         self.subject: Subject = self.subjects[0]
         self.printing, self.filming = Printing(self), Filming(self)

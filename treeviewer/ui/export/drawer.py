@@ -3,17 +3,56 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.runtime.elsewhere import Worker
 from treeviewer.ui.export.content import Content
-from treeviewer.ui.jobs import Job, Jobs
+from treeviewer.ui.jobs import Job
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from treeviewer.ui.main_window import MainWindow
+
 MAKING, DRAWING, COPYING, WORDING = (f"export {step}" for step in ("making", "drawing", "copying", "wording"))
+_IDLE_MS = 300_000
+
+
+class Spare(QObject):
+    """A drawing process takes seconds to start, so one that is idle waits a while for the window's next export."""
+
+    returned = Signal(object)
+    """A `Worker` to keep, from a job's thread."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._worker: Worker | None = None
+        self._closed = False
+        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
+        self._idle.timeout.connect(self._end)
+        self.returned.connect(self.keep)
+        window.closing.connect(self._close)
+
+    def take(self) -> Worker:
+        worker, self._worker = self._worker, None
+        return worker or Worker()
+
+    def keep(self, worker: Worker) -> None:
+        if self._closed or not worker.is_idle:
+            worker.close()
+            return
+        self._end()
+        self._worker = worker
+        self._idle.start()
+
+    def _end(self) -> None:
+        if self._worker:
+            self.take().close()
+
+    def _close(self) -> None:
+        self._closed = True
+        self._end()
 
 
 class Drawer(QObject):
@@ -24,11 +63,12 @@ class Drawer(QObject):
     refused = Signal(str, str)
     """A sentence, and the channel."""
 
-    def __init__(self, parent: QObject, jobs: Jobs) -> None:
+    def __init__(self, parent: QObject, window: "MainWindow") -> None:
         super().__init__(parent)
         self.content: Content | None = None
-        self._jobs, self._worker, self._closed = jobs, Worker(), False
-        jobs.failed.connect(self._pass_on)
+        self.spare = window.findChild(Spare) or Spare(window)
+        self._jobs, self._worker, self._closed = window.jobs, self.spare.take(), False
+        window.jobs.failed.connect(self._pass_on)
 
     def make(self, work: Callable[[Job], Iterator[Content]]) -> None:
         self.forget()
@@ -67,14 +107,14 @@ class Drawer(QObject):
         self._jobs.cancel(MAKING, DRAWING, COPYING, WORDING)
 
     def hand_over(self) -> Worker:
-        """The process, which holds the content already. Whoever takes it closes it."""
+        """The process, which holds the content already. Whoever takes it closes it, or gives it to `spare`."""
         worker, self._worker = self._worker, Worker()
         return worker
 
     def close(self) -> None:
         self._closed = True
         self.forget()
-        self._worker.close()
+        self.spare.keep(self.hand_over())
 
     def _take(self, content: Content) -> None:
         self.content = content

@@ -62,13 +62,13 @@ class Outputs:
         dialog, drawn, fields = self._dialog, self._content.drawn, self._dialog.fields
 
         def start(path: Path) -> None:
-            writing, worker = fields.writing(path), dialog.drawer.hand_over()
+            writing, worker, spare = fields.writing(path), dialog.drawer.hand_over(), dialog.drawer.spare
 
             def save(job: Job) -> str:
                 worker.call(writing, drawn, progress=job.progress)
                 return f"Saved {path.name}."
 
-            self._window.exports.start_saving([path], save, after=worker.close)
+            self._window.exports.start_saving([path], save, after=lambda: spare.returned.emit(worker))
             dialog.accept()
 
         title = f"Save the {'movie' if dialog.subject.is_movie else 'figure'}"
