@@ -6,11 +6,14 @@ output.
 
 import argparse
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+import traceback
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -21,15 +24,15 @@ from treeviewer.runtime.compiling import compile_kernels
 from treeviewer.runtime.kernel_cache import PARTS
 
 WAYS = ("python", "command", "window")
-SCALES = ("usual", "tenfold")
+SCALES = ("small", "usual", "tenfold")
 _ROOT = Path(__file__).parents[1]
 
 
 def arguments_for(name, way, folder):
     if way != "command":
         return ["benchmarks.features_run", name, way, folder]
-    files = sorted(folder.iterdir())
-    places = {"IN": folder, "A": files[0], "B": files[-1]}
+    files = sorted(folder.glob("*.vtp"))
+    places = {"IN": folder} | dict(zip("AB", files, strict=False))
     return ["treeviewer", *(places.get(word, word) for word in FEATURES[name].command.split())]
 
 
@@ -68,19 +71,23 @@ def measure_all(cells, given, root):
     for cell in cells:
         scale, name, way = cell
         source = input_of(name, scale)
-        if time.monotonic() > deadline - 1 or (source.real and "TREEVIEWER_DATA" not in os.environ):
+        if not source or time.monotonic() > deadline - 1 or (source.real and "TREEVIEWER_DATA" not in os.environ):
             continue
         if source not in folders:
             folders[source] = root / str(len(folders)) / "trees"
             folders[source].mkdir(parents=True)
-            source.fill(folders[source], given.seed)
+            try:
+                source.fill(folders[source], given.seed)
+            except Exception:  # only the rows that need it should fail
+                traceback.print_exc()
+                shutil.rmtree(folders[source])
         found = measure(name, way, folders[source], min(given.patience, deadline - time.monotonic()))
         print(*cell, found if isinstance(found, str) else " ".join(f"{own:.2f}" for own in found), file=sys.stderr)
         yield cell, found
 
 
 def input_of(name, scale):
-    return SIZES[FEATURES[name].inputs][SCALES.index(scale)]
+    return SIZES[FEATURES[name].inputs].get(scale)
 
 
 def table(times, names, scales, *, cpu):
@@ -89,10 +96,12 @@ def table(times, names, scales, *, cpu):
         return found if isinstance(found, str) else f"{found[place + cpu]:.{digits}f}"
 
     lines = ["| Feature | Input | Python | Command | Window | Longest stall |", "|---" * 6 + "|"]
-    for name, scale in product(names, scales):
-        cells = [*(text((scale, name, way), 0, 1) for way in WAYS), text((scale, name, "window"), 2, 2)]
-        title = FEATURES[name].title * (scale == scales[0])
-        lines.append(f"| {title} | {input_of(name, scale).title} | {' | '.join(cells)} |")
+    for name in names:
+        for place, scale in enumerate(own for own in scales if input_of(name, own)):
+            cells = [*(text((scale, name, way), 0, 1) for way in WAYS), text((scale, name, "window"), 2, 2)]
+            lines.append(
+                f"| {FEATURES[name].title * (not place)} | {input_of(name, scale).title} | {' | '.join(cells)} |"
+            )
     return "\n".join(lines)
 
 
@@ -111,8 +120,10 @@ def main():
     names, scales = given.names or list(FEATURES), [given.size] if given.size else SCALES
     for package in PARTS:
         compile_kernels(unwatched, package)
-    with tempfile.TemporaryDirectory() as root:
-        times = dict(measure_all(product(scales, names, given.way or WAYS), given, Path(root)))
+    # The slowest go last, so that running out of time loses the fewest.
+    in_turn, times = sorted(names, key=lambda name: FEATURES[name].inputs == "cohort"), {}
+    with tempfile.TemporaryDirectory() as root, suppress(KeyboardInterrupt):
+        times.update(measure_all(product(scales, in_turn, given.way or WAYS), given, Path(root)))
     print("Seconds on the clock:", table(times, names, scales, cpu=False), sep="\n\n")
     if given.cpu:
         print("\nSeconds of CPU time:", table(times, names, scales, cpu=True), sep="\n\n")

@@ -68,12 +68,11 @@ def gene_trees(count):
 
 
 SIZES = {
-    "arteries": (arteries(5), arteries(50)),
-    "masks": (masks(1), masks(10)),
-    "genes": (gene_trees(30), gene_trees(300)),
-    "tree": (airways(1, 400), airways(1, 4000)),
-    "pair": (airways(2, 400), airways(2, 4000)),
-    "cohort": (cohort(8), cohort(80)),
-    "central": (central_cohort(12), central_cohort(120)),
+    "arteries": {"usual": arteries(5), "tenfold": arteries(50)},
+    "masks": {"usual": masks(1), "tenfold": masks(10)},
+    "genes": {"usual": gene_trees(30), "tenfold": gene_trees(300)},
+    "tree": {"usual": airways(1, 400), "tenfold": airways(1, 4000)},
+    "pair": {"small": central_cohort(2), "usual": airways(2, 400), "tenfold": airways(2, 4000)},
+    "cohort": {"usual": cohort(8), "tenfold": cohort(80)},
+    "central": {"usual": central_cohort(12), "tenfold": central_cohort(120)},
 }
-"""The usual size, and ten times that."""

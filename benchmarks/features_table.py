@@ -14,7 +14,7 @@ class Feature(NamedTuple):
     python: Callable[[tv.Study, Path], object]
     """It takes the study, and a folder to write in."""
     command: str
-    """IN stands for the input's folder, and A and B for its first and last file."""
+    """IN stands for the input's folder, and A and B for its first two trees."""
     window: str
     """Methods of `features_window.Visit` in turn, parted by semicolons, each with its argument after a space."""
 
