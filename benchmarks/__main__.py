@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 TOPICS = {
-    "pairs": "distance large playback startup lessons exports",
+    "pairs": "features distance large playback startup lessons exports",
     "files": "masks cubical segmenting grey_window checking quality plants newick",
     "cohorts": "alignment inlet noise depth maps plots means variation calibration cluster",
     "large cohorts": "screening screening_window screening_accuracy",
