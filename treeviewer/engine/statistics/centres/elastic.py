@@ -58,7 +58,7 @@ def averaged(sample: Sample, paths: Paths, typical: bool = False) -> Tree:
         sums.add(path, weight)
     branches, known = np.arange(len(tree))[None], [masses_of(own) for own in sample.trees]
     if typical:
-        draft = Draft(tree.parents, branches, sums.pulls / sums.present.clip(0.5)).only(sums.present > 0.5 + 1e-9)
+        draft = Draft(tree.parents, branches, sums.pulls).only(sums.present > 0.5 + 1e-9)
     else:
         deaths = np.array([path.path.deaths for path in paths])
         norms = best_norms(sums.pulls, np.sqrt(masses_of(tree).own), deaths, weights)
@@ -68,9 +68,10 @@ def averaged(sample: Sample, paths: Paths, typical: bool = False) -> Tree:
     curves = sums.curves / (present + sums.closed * (not typical))[:, None, None]
     roots = np.array([in_space(own.root) for own in sample.trees])[:, : max(own.dimension for own in sample.trees)]
     shaped = joined(draft.parents, weights @ roots, curves[kept], (sums.radii / present[:, None])[kept], sample.frame)
-    calibre = float(np.exp(weights @ np.log([own.calibre or 1 for own in known])))
-    whole = editing.joined(with_masses(shaped, draft.norms**2, calibre), np.ones(len(kept), bool))
-    return replace(whole, derived=True)
+    if not typical:
+        calibre = float(np.exp(weights @ np.log([own.calibre or 1 for own in known])))
+        shaped = with_masses(shaped, draft.norms**2, calibre)
+    return replace(editing.joined(shaped, np.ones(len(kept), bool)), derived=True)
 
 
 class _Sums:
