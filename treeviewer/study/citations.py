@@ -76,6 +76,8 @@ WORKS = {
     "Smyth 2004": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression "
     "in microarray experiments. Stat Appl Genet Mol Biol 3:3.",
     "Torgerson 1952": "Torgerson WS (1952). Multidimensional scaling: I. Theory and method. Psychometrika 17:401–419.",
+    "Tsin and Kanade 2004": "Tsin Y, Kanade T (2004). A correlation-based approach to robust point set registration. "
+    "European Conference on Computer Vision.",
     "Wang and Marron 2007": "Wang H, Marron JS (2007). Object oriented data analysis: sets of trees. "
     "Ann Stat 35:1849–1873.",
     "Ward 1963": "Ward JH (1963). Hierarchical grouping to optimize an objective function. J Am Stat Assoc 58:236–244.",

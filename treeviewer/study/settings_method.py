@@ -7,6 +7,7 @@ from treeviewer.engine.spaces.metrics import space
 from treeviewer.engine.spaces.qed.sizes import MOST_FOR_ONE_SEARCH, is_coarse
 from treeviewer.engine.statistics.alignment import PANEL
 from treeviewer.engine.statistics.cleaning import SPUR_RADII, SPUR_SHARE_OF_MEDIAN
+from treeviewer.engine.statistics.overlap import is_deep
 from treeviewer.model.tree import Tree
 from treeviewer.study.depth import COHORT_METHOD, PAIR_METHOD, depth_note
 from treeviewer.study.settings import Settings
@@ -63,6 +64,7 @@ def preparation_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
 def _preparation(settings: Settings, trees: Sequence[Tree], cut: str, moved: str, scaled: str) -> str:
     if trees and all(tree.frame.laid_out for tree in trees):  # nothing is done to those
         return ""
+    elastic = hasattr(space(settings.row.name), "matches_runs")
     matched = ", and always matched the other tree's" * settings.row.matches_curves
     steps = {
         _NAMING_METHOD: settings.row.sees == "leaves",
@@ -70,13 +72,18 @@ def _preparation(settings: Settings, trees: Sequence[Tree], cut: str, moved: str
         f"or than {SPUR_SHARE_OF_MEDIAN:.0%} of the median branch length, were removed.": settings.drop_spurs,
         "Except in flat drawings, a lone root branch such as the trachea counted as a straight branch, "
         f"{STANDARD_SHARE:.0%} of the tree's root mean square radius long and heading as it does above its fork"
-        f"{matched}.": settings.standard_inlet and settings.row.sees != "leaves",
+        f"{matched}.": settings.standard_inlet and settings.row.sees != "leaves" and not elastic,
+        "Except in flat drawings, a lone root branch such as the trachea counted by a standard length above its fork, "
+        "and always matched the other tree's.": settings.standard_inlet and elastic,
         "The length of a lone root branch such as the trachea did not count.": (
             settings.standard_inlet and settings.row.sees == "leaves"
         ),
         cut: settings.common_depth,
         "In 2D trees, the children of each fork were sorted by angle.": settings.sort_children and settings.ordered,
         moved: settings.align,
+        "The pose of deep 3D trees was that of their greatest overlap (Tsin and Kanade 2004).": (
+            settings.align and sum(map(is_deep, trees)) > 1
+        ),
         scaled: settings.scale,
     }
     return " ".join(step for step, taken in steps.items() if taken)
@@ -86,7 +93,7 @@ def metric_method(settings: Settings, trees: Sequence[Tree]) -> str:
     if hasattr(own := space(settings.row.name), "method_for"):
         return str(own.method_for(trees))
     largest = sorted(map(len, trees))[-2:]
-    coarse = settings.row.matches_curves and len(largest) == 2 and is_coarse(*largest)
+    coarse = (settings.row.matches_curves or hasattr(own, "matches_runs")) and len(largest) == 2 and is_coarse(*largest)
     return (getattr(own, "method", None) or _qed_method(settings)) + f" {_COARSE_METHOD}" * coarse
 
 

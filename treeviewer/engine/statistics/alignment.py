@@ -22,8 +22,8 @@ PANEL = 4
 def aligned(reference: Tree, trees: Sequence[Tree], *, in_plane: bool, scale: bool, progress: Progress) -> list[Tree]:
     """The trees, turned and shifted onto the reference, and with `scale` resized to it.
 
-    The rotation makes QED least, and is never a mirror. With `in_plane` it is about the z axis. A tree's pose depends
-    on itself and on the panel alone, so more trees leave it as it is to the last bit, and equal trees stay equal.
+    The rotation makes QED least, or deep trees overlap most, and is never a mirror. With `in_plane` it is about the z
+    axis. A pose depends on the tree and the panel alone, so more trees leave it as it is, and equal trees stay equal.
     """
     panel = [reference, *trees[: PANEL - 1]] if len(trees) >= PANEL - 1 else [reference]
     setting = cache_key("pose", in_plane, *map(fingerprint, panel))

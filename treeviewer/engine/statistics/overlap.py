@@ -5,17 +5,20 @@ Their overlap needs no matching, and has one clear peak. Tsin and Kanade, ECCV 2
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
-from scipy.spatial.transform import Rotation
 
 from treeviewer.engine.spaces.elastic.masses import Masses
 from treeviewer.model.arrays import Floats, in_space
 from treeviewer.model.tree import Tree
 
+_MOST_IN_A_SHALLOW_TREE = 60
 _POINTS = 400
 _BLUR = 0.15  # of the trees' size
 _LEAST_CURVATURE, _LONGEST_STEP = 0.1, 0.5
 _MOST_STEPS, _SETTLED = 30, 1e-4
+
+
+def is_deep(tree: Tree) -> bool:
+    return len(tree) > _MOST_IN_A_SHALLOW_TREE and not tree.is_flat
 
 
 def cloud(tree: Tree) -> Floats:
@@ -27,6 +30,9 @@ def cloud(tree: Tree) -> Floats:
 
 def overlapping(moving: Floats, fixed: Floats, rotation: Floats) -> tuple[Floats, Floats]:
     """The rotation near this one that makes Σ exp(-|x - y|² / 2) greatest, by Newton's method; and the moved cloud."""
+    from scipy.spatial.distance import cdist  # slow to import, and a cached pose needs neither
+    from scipy.spatial.transform import Rotation
+
     points = moving @ rotation
     powers = np.column_stack([np.ones(len(fixed)), fixed, (fixed[:, :, None] * fixed[:, None]).reshape(-1, 9)])
     for _ in range(_MOST_STEPS):

@@ -15,7 +15,7 @@ from treeviewer.engine.spaces.qed.rotation import (
     towards_panel,
     widened,
 )
-from treeviewer.engine.statistics.overlap import cloud, overlapping
+from treeviewer.engine.statistics.overlap import cloud, is_deep, overlapping
 from treeviewer.model.arrays import Floats, Ints, in_space
 from treeviewer.model.editing import pruned
 from treeviewer.model.progress import Progress
@@ -50,14 +50,14 @@ class Template:
         reference = Posed(self._fixed.fine, np.eye(self._freedom))
         others = in_parallel(lambda tree, _: self._onto_reference(tree, rounds=2)[0], panel[1:], progress)
         rotations = [own.rotation for own in others]
-        self._overlap = _Overlap(panel, rotations) if _is_deep(panel[0]) and not in_plane else None
+        self._overlap = _Overlap(panel, rotations) if is_deep(panel[0]) and not in_plane else None
         self._panel = [reference, *others] if others else []
         # One reference lends its quirks to every fit, so all the trees, it too, are turned towards the panel.
         self._drift = towards_panel(reference, self._panel) if others else reference.rotation
 
     def pose_of(self, tree: Tree) -> Floats:
         """(5, 3) A rotation of row vectors, a point of the tree, and the point of the reference that it goes to."""
-        overlap = self._overlap if _is_deep(tree) else None
+        overlap = self._overlap if is_deep(tree) else None
         posed, matches = self._onto_reference(tree, rounds=2 if self._panel or overlap else 10)
         if overlap:
             rotation = overlap.rotation_of(tree, posed.rotation)
@@ -83,17 +83,13 @@ class _Overlap:
 
     def __init__(self, panel: Sequence[Tree], rotations: Sequence[Floats]) -> None:
         fixed = cloud(panel[0])
-        others = [(tree, rotation) for tree, rotation in zip(panel[1:], rotations, strict=True) if _is_deep(tree)]
+        others = [(tree, rotation) for tree, rotation in zip(panel[1:], rotations, strict=True) if is_deep(tree)]
         moved = [overlapping(cloud(tree), fixed, rotation)[1][::2] for tree, rotation in others]
         self._cloud = np.vstack([fixed[::2], *moved]) if moved else fixed
         self._drift = overlapping(fixed, self._cloud, np.eye(3))[0]
 
     def rotation_of(self, tree: Tree, start: Floats) -> Floats:
         return overlapping(cloud(tree), self._cloud, start)[0] @ self._drift.T
-
-
-def _is_deep(tree: Tree) -> bool:
-    return len(tree) > _COARSE_BRANCHES and not tree.is_flat
 
 
 def _promising_starts(moving: _Outlines, fixed: _Outlines) -> list[Floats]:

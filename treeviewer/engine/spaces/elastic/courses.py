@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.masses import Masses
-from treeviewer.model.arrays import Floats, Ints, in_space
+from treeviewer.model.arrays import Floats, Ints, in_space, unit_vectors
 from treeviewer.model.tree import Tree
 
 PARTS = 3
@@ -26,12 +26,7 @@ def courses_of(tree: Tree, masses: Masses, first: Ints, last: Ints, start: Float
     """Of the curves between two places on runs from a `first` branch to a `last`."""
     places = masses.locate(first, last, np.linspace(start, end, PARTS + 1, axis=1))
     points = in_space(places.sample(tree.points)).reshape(len(first), PARTS + 1, 3) - masses.centre
-    chord, parts = unit(points[:, -1:] - points[:, :1]), unit(np.diff(points, axis=1))
+    chord, parts = unit_vectors(points[:, -1:] - points[:, :1]), unit_vectors(np.diff(points, axis=1))
     headings = np.hstack([np.sqrt(1 - _SHARE_OF_PARTS) * chord, np.sqrt(_SHARE_OF_PARTS / PARTS) * parts])
-    vectors = np.sqrt((end - start).clip(0))[:, None] * unit(headings.reshape(len(first), 3 * PARTS + 3))
+    vectors = np.sqrt((end - start).clip(0))[:, None] * unit_vectors(headings.reshape(len(first), 3 * PARTS + 3))
     return Courses(vectors, points.mean(axis=1))
-
-
-def unit(vectors: Floats) -> Floats:
-    """A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-150)

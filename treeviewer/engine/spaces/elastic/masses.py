@@ -82,9 +82,8 @@ class Masses:
         """Places that stand for equal shares of the mass, less the inlet."""
         start = self.ends[self.inlet].max(initial=0)
         places = start + (self._edges[-1] - start) * (np.arange(count) + 0.5) / count
-        return self.locate(
-            self._first_steps.argmin(keepdims=True), self._last_steps.argmax(keepdims=True), places[None]
-        )
+        first, last = np.array([[self._first_steps.argmin()], [self._last_steps.argmax()]])
+        return self.locate(first, last, places[None])
 
     def _end_of_inlet(self, tree: Tree, edges: Floats) -> tuple[float, float]:
         """The area before the standard length of inlet, and that within it. A shorter inlet is stretched."""

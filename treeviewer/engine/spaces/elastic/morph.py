@@ -1,7 +1,5 @@
 """The curves along an elastic path. Forks slide, and a subtree with no match thins away where it hangs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.pieces import Cut, Pieces
@@ -28,8 +26,8 @@ class PieceMorph(Morph):
     def __init__(self, pieces: Pieces, path: Route, ordered: bool) -> None:
         a, b = pieces.a, pieces.b
         matches = np.column_stack([a.matched, b.matched])
-        times = {"deaths": path.deaths[a.origins], "births": path.births[b.origins]}
-        super().__init__(a.tree, b.tree, replace(path, matches=matches, riders=((), ()), **times), ordered)
+        deaths, births = path.deaths[a.origins], path.births[b.origins]
+        super().__init__(a.tree, b.tree, Route(path.length, path.exact, matches, deaths, births), ordered)
 
     def radii(self, carried: tuple[Floats, Floats], t: float) -> Floats:
         left = np.where(self.fates == Fate.SHRINKING, 1 - t, t)

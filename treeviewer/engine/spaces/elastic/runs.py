@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import Courses, courses_of, unit
+from treeviewer.engine.spaces.elastic.courses import Courses, courses_of
 from treeviewer.engine.spaces.elastic.masses import Masses
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, checked_side
 from treeviewer.engine.spaces.qed.shape import shape_from
 from treeviewer.engine.spaces.qed.tables import Side
-from treeviewer.model.arrays import Flags, Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints, unit_vectors
 from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import child_counts, nearest_marked, offsets_of
 from treeviewer.model.tree import Tree
@@ -111,7 +111,7 @@ def _counted(tree: Tree, masses: Masses, first: Ints, last: Ints) -> Courses:
     inlet = masses.inlet[first]
     start = np.where(inlet, masses.inlet_start, masses.starts[first])
     courses = courses_of(tree, masses, first, last, start, masses.ends[last])
-    courses.vectors[inlet] = np.sqrt(masses.inlet_mass) * unit(courses.vectors[inlet])
+    courses.vectors[inlet] = np.sqrt(masses.inlet_mass) * unit_vectors(courses.vectors[inlet])
     return courses
 
 
@@ -120,7 +120,7 @@ def _run_ends(parents: Ints, goes_on: Flags, longest: int) -> tuple[Ints, Ints]:
     nodes = np.arange(len(parents))
     heirs = nodes.copy()
     heirs[parents[goes_on]] = nodes[goes_on]
-    lasts = [nodes]
+    lasts: list[Ints] = [nodes]
     while len(lasts) < longest:
         lasts.append(heirs[lasts[-1]])
     lasts.append(nearest_marked(heirs, heirs == nodes))

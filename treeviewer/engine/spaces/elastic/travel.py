@@ -8,7 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import Courses, unit
+from treeviewer.engine.spaces.elastic.courses import Courses
+from treeviewer.model.arrays import unit_vectors
 
 _POWERS = np.array([own for own in product(range(4), repeat=3) if sum(own) <= 3]).T
 _STIFFNESS = 1e-3 * np.diag(_POWERS.any(axis=0) + 1e-9)  # a shift is free
@@ -24,5 +25,5 @@ def mean_square_travel(a: Courses, b: Courses, size: float) -> float:
     terms = x[_POWERS[0]] * y[_POWERS[1]] * z[_POWERS[2]]
     weighted = terms * weights
     left = moves - terms.T @ np.linalg.solve(weighted @ terms.T + _STIFFNESS, weighted @ moves)
-    chords = unit(a.vectors[:, :3] + b.vectors[:, :3])
+    chords = unit_vectors(a.vectors[:, :3] + b.vectors[:, :3])
     return float(weights @ np.square(left - chords * (left * chords).sum(axis=1, keepdims=True)).sum(axis=1))

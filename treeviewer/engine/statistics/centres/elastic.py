@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.courses import unit
 from treeviewer.engine.spaces.elastic.geodesic import ElasticGeodesic
 from treeviewer.engine.spaces.elastic.masses import with_masses
 from treeviewer.engine.spaces.elastic.runs import masses_of
@@ -15,7 +14,7 @@ from treeviewer.engine.statistics.centres.pool import Draft
 from treeviewer.engine.statistics.centres.pruning import pruned
 from treeviewer.engine.statistics.centres.sample import Paths, Sample, lengths_of, stage
 from treeviewer.model import editing
-from treeviewer.model.arrays import Floats, in_space
+from treeviewer.model.arrays import Floats, in_space, unit_vectors
 from treeviewer.model.progress import Progress
 from treeviewer.model.topology import sum_below
 from treeviewer.model.tree import Tree
@@ -90,7 +89,7 @@ class _Sums:
         points = in_space(places.sample(path.b.points)).reshape(-1, POINTS_A_CURVE, 3)
         self.curves[branches] += weight * (points - points[:, :1])
         self.radii[branches] += weight * places.sample(masses.radii).reshape(-1, POINTS_A_CURVE)
-        along = np.einsum("ij,ij->i", unit(path.matching.a.vectors), theirs.vectors).clip(0)
+        along = np.einsum("ij,ij->i", unit_vectors(path.matching.a.vectors), theirs.vectors).clip(0)
         self.pulls[branches] += weight * along[runs] * np.sqrt(np.diff(shares).ravel().clip(0))
         present = np.bincount(branches, minlength=len(self.present))
         self.present += weight * present
