@@ -112,7 +112,8 @@ class DropDown(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         self.initStyleOption(option := QStyleOptionComboBox())
         option.currentText = self.shown_text
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(_COMBO_BOX, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
