@@ -1,5 +1,6 @@
 """The mean, or another centre, of the cohort or a part of it. It takes shape in the main view."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -23,6 +24,7 @@ from treeviewer.ui.panels.analysis import AnalysisPanel, Report
 from treeviewer.ui.widgets import having
 
 _SELECTION = "selection"
+_SECONDS_BETWEEN_STATES = 1.0  # the search waits while one is drawn
 _MOST_LEVELS = 12
 
 
@@ -70,12 +72,15 @@ class MeanPanel(AnalysisPanel[Shown]):
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[Shown]:
         part, kind, of = _part(cohort, options), options["centre"], " ".join(options["group"] or ())
-        history = []
+        history, due = [], 0.0
         for news in _as_it_goes(partial(centre_of, part, kind, job.progress)):
             if isinstance(news, CohortCentre):
                 found = replace(news, of=of)
             else:
                 history.append(cost_of(news, kind))
+                if time.monotonic() < due:
+                    continue
+                due = time.monotonic() + _SECONDS_BETWEEN_STATES
                 found = CohortCentre(part, kind, news, tuple(history), of)
             found.tree  # noqa: B018  (built here, and not on the GUI thread)
             yield Shown(found, found.centre is not news)
