@@ -34,6 +34,12 @@ def test_one_length_comes_off_every_end_and_the_twig_goes_with_it():
     assert np.array_equal(same.points, with_tips(2).points)
 
 
+def test_a_wide_vessel_that_leaves_the_scan_stays_whole():
+    vectors = [(0, 0, -10), (-8, 0, 0), (4, 0, 0), (0, 1, 0), (5, 0, 0)]
+    deep = Tree.from_vectors([-1, 0, 0, 2, 2], vectors, radii=np.repeat([3, 3, 2, 1, 1], 2))
+    np.testing.assert_allclose(at_common_depth([deep, with_tips(2)])[0].ends[1:], [(-8, 0, -10), (8, 0, -10)])
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_scan_that_stops_short_of_every_end_becomes_the_same_tree(seed):
     rng = np.random.default_rng(seed)

@@ -15,7 +15,7 @@ from treeviewer.model.curves import stations
 from treeviewer.model.editing import joined, selected, subtrees, with_repair
 from treeviewer.model.edits.pruning import reaches
 from treeviewer.model.repairs import Repair
-from treeviewer.model.topology import child_counts, concatenated_ranges, first_of_each, offsets_of
+from treeviewer.model.topology import child_counts, concatenated_ranges, first_of_each, offsets_of, sum_below
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, measured
 
@@ -23,6 +23,8 @@ FEW_TREES = 0.1
 """This share of the trees, or one, may be passed over for being shallow. More than that are a kind of scan."""
 SHALLOW, FRAGMENT = 0.5, 0.1
 """Shares of the median number of tips. A fragment is always passed over."""
+WIDE_END = 2.5
+"""A tip this many times as wide as the median one is not worn."""
 _ROUNDING = 1e-9
 
 
@@ -101,6 +103,7 @@ def _worn(tree: Tree, tips: int) -> tuple[Tree, float] | None:
     """The tree less the least length at its ends that leaves so many tips, and that length. Equal twigs all stay."""
     reach = reaches(tree)
     rounding = _ROUNDING * reach.max()
+    reach = reach + reach.max() * sum_below(tree.parents, _wide_ends(tree), np.logical_or)
     # A tip lasts as long as the branch at which its path parts from a longer one.
     lives = np.sort(np.append(np.delete(reach, first_of_each(tree.parents, -reach)), np.inf))[::-1]
     if len(lives) <= tips or not len(doomed := lives[lives < lives[tips - 1] - rounding]):
@@ -111,6 +114,14 @@ def _worn(tree: Tree, tips: int) -> tuple[Tree, float] | None:
         return None
     rest = _shortened(selected(tree, kept), reach[kept] - wear)
     return joined(rest, child_counts(tree.parents)[kept] > 1), wear
+
+
+def _wide_ends(tree: Tree) -> Flags:
+    """Such as a carotid that leaves the scan. A coarser scan would show all of it."""
+    if tree.radii is None:
+        return np.zeros(len(tree), bool)
+    radii = tree.branch_means(tree.radii)
+    return tree.is_tip & (radii > WIDE_END * (np.median(radii[tree.is_tip]) or np.inf))
 
 
 def _shortened(tree: Tree, lengths: Floats) -> Tree:
