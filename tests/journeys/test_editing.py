@@ -168,3 +168,15 @@ def test_renaming_may_be_asked_for_twice_while_another_window_has_the_keys(user,
     user.choose("rename")
     user.choose("rename")
     assert not any("editing failed" in record.message for record in qtlog.records)
+
+
+def test_cancelling_does_not_leave_the_groups_behind_the_study(start, folder):
+    (folder / "subjects.csv").write_text("subject,group\none,ill\ntwo,well\nthree,ill\n")
+    user = start(folder)
+    workspace = user.window.workspace
+    workspace.do("Remove tree", user.study.removed("one"))
+    while others := user.window.jobs.running.keys() - {"subjects"}:
+        user.window.jobs.cancel(*others)
+    user.window.job_bar.cancel.click()
+    user.wait()
+    assert len(workspace.subjects) == 2

@@ -9,6 +9,8 @@ from treeviewer.ui.jobs import Jobs
 
 _TELL_MS = 12_000
 _SHOW_AFTER_MS = 150  # quicker jobs would only flicker
+_UPKEEP = {"subjects"}
+"""Brief jobs that cannot be cancelled, since the list and every result wait for them to catch up with the study."""
 
 
 class JobBar(QStatusBar):
@@ -33,7 +35,7 @@ class JobBar(QStatusBar):
         self._row.hide()
         self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)
         self._delay.timeout.connect(self._row.show)
-        self.cancel.clicked.connect(lambda: jobs.cancel(*self._foremost()))
+        self.cancel.clicked.connect(lambda: jobs.cancel(*{*self._foremost()} - _UPKEEP))
         jobs.failed.connect(self.clearMessage)
         jobs.changed.connect(self._refresh)
         jobs.progressed.connect(self._refresh)

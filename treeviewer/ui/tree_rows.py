@@ -75,7 +75,7 @@ class TreeRows(QListWidget):
         for dock in self.window().findChildren(QDockWidget):
             dock.setVisible(dock.isVisible() or dock.isAncestorOf(self))
         self.setFocus()
-        if not self.indexWidget(self.currentIndex()):
+        if self.state() is not self.State.EditingState:
             self.editItem(self.currentItem())
 
     def remove(self) -> None:

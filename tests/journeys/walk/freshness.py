@@ -34,7 +34,8 @@ def check_fresh(user, interrupted):
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, TREEVIEWER_CACHE=empty):
         compared = [_check_stage(user, study, "stage" in interrupted), *_check_panels(window, study)]
     if window.workspace.mode is Mode.QUALITY and "quality" not in interrupted:
-        assert window.centre.quality.sentence.text() == verdict(check(*cohort_of(study))), "the verdict on quality"
+        said, due = window.centre.quality.sentence.text(), verdict(check(*cohort_of(study)))
+        assert said == due, f"the verdict on quality is {said!r}, not {due!r}"
         compared.append("quality")
     return [*filter(None, [*compared, _check_pixels(user)])]
 
