@@ -178,6 +178,18 @@ def test_the_tree_at_t_lies_about_t_of_the_way(airways):
         assert shares == pytest.approx([t, 1 - t], abs=0.08)
 
 
+def test_small_trees_that_regroup_pass_near_their_middle():
+    for seed in range(10):
+        path = geodesic(*regrouped_pair(np.random.default_rng(seed), 6))
+        assert distance(path.a, path.at(0.5)) == pytest.approx(path.length / 2, rel=0.15)
+
+
+def test_an_inlet_of_no_length_is_left_unmatched():
+    a, b = (marked(Tree.from_vectors([-1, 0, 0], [(0, 0, rise), (1, 0, 1), (-1, 0, 1)])) for rise in (0, 1))
+    assert geodesic(a, b).partners.tolist() == [-1, 1, 2]
+    assert len(geodesic(a, b).at(0.5)) == 3
+
+
 def test_trees_with_and_without_radii_are_not_mixed():
     with pytest.raises(treeviewer.TreeviewerError, match="has none"):
         distance(tapered(0), replace(tapered(1), radii=None))

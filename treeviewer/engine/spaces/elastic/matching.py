@@ -21,6 +21,8 @@ from treeviewer.model.topology import on_paths
 from treeviewer.model.tree import Tree
 
 _CALIBRE_WEIGHT = 0.5
+_STRETCHES_FOR_TRAVEL = 20, 60
+"""In the smaller tree, travel starts to count and counts in full. What a cubic leaves of fewer curves is chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +76,17 @@ def _searched(a: Outline, b: Outline, thorough: bool, ordered: bool, progress: P
 
 def _evaluated(a: Outline, b: Outline, pairs: Ints, coarse: bool) -> Matching:
     """The squared length is QED's on the vectors, plus the mean squared travel, plus a term for overall calibre."""
-    products = np.einsum("ij,ij->i", a.courses.vectors[pairs[:, 0]], b.courses.vectors[pairs[:, 1]])
-    runs_a, runs_b = pairs[(products > 0) | (a.has_inlet & b.has_inlet & (pairs[:, 0] == 1))].T
+    of_a, of_b = a.courses.vectors[pairs[:, 0]], b.courses.vectors[pairs[:, 1]]
+    inlets = a.has_inlet & b.has_inlet & (pairs[:, 0] == 1) & of_a.any(axis=1) & of_b.any(axis=1)
+    runs_a, runs_b = pairs[inlets | (np.einsum("ij,ij->i", of_a, of_b) > 0)].T
     x, y = a.courses.taken(runs_a), b.courses.taken(runs_b)
     partners = np.full(len(a.tops), -1)
     partners[0], partners[a.runs.lasts[runs_a]] = 0, b.runs.lasts[runs_b]
 
     square, deaths, births = squared_length(_without(a, runs_a), _without(b, runs_b), partners)
     square += np.square(x.vectors - y.vectors).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
-    square += mean_square_travel(x, y, np.sqrt(a.masses.size * b.masses.size))
+    if trust := np.interp(min(len(a.tops), len(b.tops)) - 1, _STRETCHES_FOR_TRAVEL, (0, 1)):
+        square += trust * mean_square_travel(x, y, np.sqrt(a.masses.size * b.masses.size))
     if a.has_radii and b.has_radii and (norms := a.masses.norm * b.masses.norm):
         square += _CALIBRE_WEIGHT * norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
     parties = _party(a, runs_a, x.vectors, deaths), _party(b, runs_b, y.vectors, births)
