@@ -18,7 +18,7 @@ from benchmarks.inputs import real_data
 from tests import airway_changes as changes
 from treeviewer.engine.anatomy.airway import name_airway
 from treeviewer.engine.anatomy.pose import airway_pose
-from treeviewer.engine.anatomy.pose_fit import unit
+from treeviewer.model.arrays import unit_vectors
 from treeviewer.model.bronchi import CENTRAL, LOBES, SEGMENTS
 
 SHARED_WITHIN = 2.0  # mm
@@ -113,7 +113,7 @@ def grown(tree, branch_count, rng):
     tips, length = np.flatnonzero(tree.is_tip), 6.0
     while (room := (branch_count - len(parents)) // 2) > 0:
         bearers = np.repeat(tips[:room], 2)
-        added = length * unit(unit(steps[bearers]) + 0.5 * rng.normal(size=(len(bearers), 3)))
+        added = length * unit_vectors(unit_vectors(steps[bearers]) + 0.5 * rng.normal(size=(len(bearers), 3)))
         tips, length = len(parents) + np.arange(len(bearers)), 0.8 * length
         parents, steps = np.append(parents, bearers), np.vstack([steps, added])
     return treeviewer.Tree.from_vectors(parents, steps, synthetic=True)

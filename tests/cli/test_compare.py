@@ -23,7 +23,8 @@ def test_a_folder_gives_a_result_and_its_files(command, cohort, tmp_path):
     files = {"-o": "tests.csv", "--branches": "branches.csv", "--painted": "mean.vtp", "--figure": "plots.svg"}
     options = [own for option, name in files.items() for own in (option, tmp_path / name)]
     status, out, _ = command("compare", cohort, "--adjust", "Age", "--adjust", "scanner", *options)
-    assert status == 0 and out.startswith("Adjusted for age and scanner, the groups control and case differ in calibre")
+    assert status == 0 and out.startswith("Adjusted for age and scanner, the groups control and case differ in")
+    assert "overall shape (p = 0.000" in out and "and calibre (p = 0.000" in out
     assert "Left out p00: no value for age." in out
     tests, branches = (
         list(csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines()))

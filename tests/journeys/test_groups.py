@@ -30,7 +30,8 @@ def tick(user, panel, name, value):
 def test_the_narrowed_branch_is_painted_listed_linked_and_saved(user, tmp_path):
     panel, view = user.open_tab("Groups"), user.window.views.main
     tree, branch = user.stage.trees[0], planted(user.stage.trees[0])
-    assert "differ in calibre" in panel.sentence.text() and "healthy 6, ill 6" in panel.account.text()
+    assert "differ in overall shape (p = 0.0022) and calibre" in panel.sentence.text()
+    assert "healthy 6, ill 6" in panel.account.text()
     assert panel.result.comparison.sentence in f"{panel.sentence.text()} {panel.details.text()}"
     assert panel.plot.visibleRegion().boundingRect() == panel.plot.rect()
     assert "Calibre change (%)" in user.stage.colourings and not {"calibre p", "prevalence"} & {*user.stage.colourings}

@@ -137,7 +137,7 @@ def test_distances_leave_out_derived_trees(start, folder, tmp_path):
     user.window.chrome.actions["save_distances"].trigger()
     user.answer_dialog(tmp_path / "table.csv")
     header, *rows = csv.reader((tmp_path / "table.csv").read_text().splitlines())
-    assert header == ["", "one", "three", "two"]
+    assert header == ["qed", "one", "three", "two"]
     expected = treeviewer.distances(treeviewer.prepare(user.study.trees))
     assert np.array([row[1:] for row in rows], float) == pytest.approx(expected)
 
@@ -153,7 +153,7 @@ def test_distances_are_of_one_kind_with_left_eyes_mirrored(start, folder, tmp_pa
     user.push("Arteries (2)")
     user.answer_dialog(table := tmp_path / "arteries.csv")
     header, first, _ = csv.reader(table.read_text().splitlines())
-    assert header == ["", "r arteries", "l arteries"]
+    assert header == ["qed", "r arteries", "l arteries"]
     assert treeviewer.distance(*treeviewer.prepare([right, left])) > 1
     assert float(first[2]) == pytest.approx(0, abs=1e-6)
     assert "Mirrored 1 tree" in user.window.job_bar.currentMessage()
