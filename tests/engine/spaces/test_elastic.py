@@ -13,6 +13,7 @@ from treeviewer.engine.spaces.elastic.masses import NORM, Masses
 from treeviewer.engine.spaces.elastic.travel import mean_square_travel
 from treeviewer.engine.spaces.inlet import marked
 from treeviewer.engine.spaces.qed import sizes
+from treeviewer.engine.statistics.inference.resizing import resized, resized_distances
 from treeviewer.model.curves import stations
 from treeviewer.model.editing import cut_at, moved
 from treeviewer.model.tree import Tree
@@ -124,10 +125,10 @@ def test_a_fork_slides_along_its_parent():
 
 def test_a_smooth_bend_travels_little_and_a_shuffle_of_neighbours_much():
     rng = np.random.default_rng(0)
-    places, along_z = rng.normal(size=(500, 3)), np.tile(np.eye(12)[2], (500, 1))
+    places, along_z = rng.normal(0, 0.6, (500, 3)), np.tile(np.eye(12)[2], (500, 1))
 
     def travel(moves):
-        return mean_square_travel(Courses(along_z, places - moves / 2), Courses(along_z, places + moves / 2), 1.7)
+        return mean_square_travel(Courses(along_z, places - moves / 2), Courses(along_z, places + moves / 2))
 
     bend, jitter = 0.1 * places[:, ::-1] ** 2, 0.1 * rng.normal(size=places.shape)
     assert travel(bend) < 0.01 * np.square(bend).sum(axis=1).mean()
@@ -188,6 +189,14 @@ def test_an_inlet_of_no_length_is_left_unmatched():
     a, b = (marked(Tree.from_vectors([-1, 0, 0], [(0, 0, rise), (1, 0, 1), (-1, 0, 1)])) for rise in (0, 1))
     assert geodesic(a, b).partners.tolist() == [-1, 1, 2]
     assert len(geodesic(a, b).at(0.5)) == 3
+
+
+def test_distances_at_other_sizes_need_no_new_search():
+    trees, factors = [marked(tapered(seed, 70)) for seed in range(3)], np.array([0.7, 1, 1.6])
+    matrix = partial(treeviewer.distances, metric="qed-elastic")
+    assert resized_distances(trees, matrix(trees), factors, "qed-elastic") == pytest.approx(
+        matrix(resized(trees, factors)), rel=1e-6, abs=1e-6
+    )
 
 
 def test_trees_with_and_without_radii_are_not_mixed():

@@ -16,7 +16,7 @@ class Courses(NamedTuple):
     vectors: Floats
     """(k, 12) The directions of the chord and of three parts of equal mass. The squared norm is the mass."""
     centres: Floats
-    """(k, 3) The mean of the ends of the parts, from the tree's centre."""
+    """(k, 3) The mean of the ends of the parts, from the tree's centre and in units of its size."""
 
     def taken(self, which: Ints) -> Self:
         return type(self)(self.vectors[which], self.centres[which])
@@ -29,4 +29,4 @@ def courses_of(tree: Tree, masses: Masses, first: Ints, last: Ints, start: Float
     chord, parts = unit_vectors(points[:, -1:] - points[:, :1]), unit_vectors(np.diff(points, axis=1))
     headings = np.hstack([np.sqrt(1 - _SHARE_OF_PARTS) * chord, np.sqrt(_SHARE_OF_PARTS / PARTS) * parts])
     vectors = np.sqrt((end - start).clip(0))[:, None] * unit_vectors(headings.reshape(len(first), 3 * PARTS + 3))
-    return Courses(vectors, points.mean(axis=1))
+    return Courses(vectors, points.mean(axis=1) / (masses.size or 1))

@@ -28,13 +28,8 @@ class ElasticGeodesic(Geodesic):
 
     @classmethod
     def of(cls, a: Tree, b: Tree, matching: Matching, ordered: bool) -> Self:
-        matches, riders = (
-            np.column_stack([matching.a.firsts, matching.b.firsts]),
-            (
-                _riders(a, matching.a),
-                _riders(b, matching.b),
-            ),
-        )
+        matches = np.column_stack([matching.a.firsts, matching.b.firsts])
+        riders = _riders(a, matching.a), _riders(b, matching.b)
         times = matching.a.times, matching.b.times
         path = Route(matching.length, not matching.length, matches, *times, riders=riders, coarse=matching.coarse)
         return cls(a, b, path, ordered, matching=matching)

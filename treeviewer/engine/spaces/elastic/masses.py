@@ -20,6 +20,8 @@ from treeviewer.model.tree import Tree
 
 NORM = 0.1
 """The root of a tree's whole mass, as a share of its size."""
+CALIBRE_WEIGHT = 0.5
+"""Times both norms and the squared logarithm of the ratio of the calibres, it adds to a squared distance."""
 INLET_LENGTH = 1 / 3
 """That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from treeviewer.engine.spaces.elastic.masses import CALIBRE_WEIGHT
 from treeviewer.engine.spaces.elastic.pieces import Party
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
@@ -20,7 +21,6 @@ from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import on_paths
 from treeviewer.model.tree import Tree
 
-_CALIBRE_WEIGHT = 0.5
 _STRETCHES_FOR_TRAVEL = 20, 60
 """In the smaller tree, travel starts to count and counts in full. What a cubic leaves of fewer curves is chance."""
 
@@ -86,9 +86,10 @@ def _evaluated(a: Outline, b: Outline, pairs: Ints, coarse: bool) -> Matching:
     square, deaths, births = squared_length(_without(a, runs_a), _without(b, runs_b), partners)
     square += np.square(x.vectors - y.vectors).sum() + sum(own.masses.own[own.masses.idle].sum() for own in (a, b))
     if trust := np.interp(min(len(a.tops), len(b.tops)) - 1, _STRETCHES_FOR_TRAVEL, (0, 1)):
-        square += trust * mean_square_travel(x, y, np.sqrt(a.masses.size * b.masses.size))
+        shares = (own._replace(vectors=own.vectors / (of.masses.norm or 1)) for own, of in ((x, a), (y, b)))
+        square += trust * a.masses.size * b.masses.size * mean_square_travel(*shares)
     if a.has_radii and b.has_radii and (norms := a.masses.norm * b.masses.norm):
-        square += _CALIBRE_WEIGHT * norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
+        square += CALIBRE_WEIGHT * norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
     parties = _party(a, runs_a, x.vectors, deaths), _party(b, runs_b, y.vectors, births)
     return Matching(float(np.sqrt(square)), *parties, coarse)
 

@@ -101,7 +101,7 @@ def _outline(tree: Tree, thorough: bool, ordered: bool) -> Outline:
         side.frontiers.fork_of[lasts] % (len(side.frontiers.forks) + 1),
         np.ascontiguousarray(courses.vectors.T / (masses.norm or 1), np.float32),
         (np.linalg.norm(courses.vectors, axis=1) / (masses.norm or 1)).astype(np.float32),
-        np.ascontiguousarray(courses.centres.T / (REACH * masses.size or 1), np.float32),
+        np.ascontiguousarray(courses.centres.T / REACH, np.float32),
     )
     node_of = np.argsort(shape.branches)[stretch_of + 1]
     return Outline(masses, side, node_of, tops, bottoms, runs, courses, has_radii(tree))

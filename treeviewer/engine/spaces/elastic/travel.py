@@ -15,12 +15,12 @@ _POWERS = np.array([own for own in product(range(4), repeat=3) if sum(own) <= 3]
 _STIFFNESS = 1e-3 * np.diag(_POWERS.any(axis=0) + 1e-9)  # a shift is free
 
 
-def mean_square_travel(a: Courses, b: Courses, size: float) -> float:
-    """Over matched pairs, each weighed by its mean mass on the way. The smooth deformation is a cubic."""
+def mean_square_travel(a: Courses, b: Courses) -> float:
+    """In sizes squared, over matched pairs weighed by their mean mass. The smooth deformation is a cubic."""
     weights = (a.vectors * (a.vectors + b.vectors) + b.vectors * b.vectors).sum(axis=1)
-    if not (weights.any() and size):
+    if not weights.any():
         return 0.0
-    weights, moves, places = weights / weights.sum(), b.centres - a.centres, (a.centres + b.centres).T / (2 * size)
+    weights, moves, places = weights / weights.sum(), b.centres - a.centres, (a.centres + b.centres).T / 2
     x, y, z = np.stack([np.ones_like(places), places, places * places, places * places * places], axis=1)
     terms = x[_POWERS[0]] * y[_POWERS[1]] * z[_POWERS[2]]
     weighted = terms * weights
