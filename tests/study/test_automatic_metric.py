@@ -70,7 +70,7 @@ def test_results_by_branch_are_those_of_qed(choice):
     assert own.tests["location"].effect != plain.tests["location"].effect
     assert (own.record()["metric"], own.record()["branches_matched_by"]) == ("qed-elastic", "qed")
     assert own.account.endswith("Distances are by Elastic QED, and branches are matched by QED.")
-    assert "elastic form" in own.method and "six landmarks" in own.method and "distances anew" in own.method
+    assert "elastic form" in own.method and "six landmarks" in own.method and "distances anew" not in own.method
 
 
 @pytest.mark.parametrize("in_full", [True, False], ids=["all pairs", "landmarks"])
