@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 
 import distributed
 from dask.task_spec import Task
+from distributed.comm.core import CommClosedError
 from distributed.versions import VersionMismatchWarning
 
 from treeviewer.model.errors import ClusterError
@@ -119,7 +120,7 @@ class Cluster:
             fault = str(error)
         elif isinstance(error, distributed.KilledWorker):
             raise self._stopped(f"Workers at {self.address} keep dying, perhaps for lack of memory") from error
-        elif isinstance(error, CancelledError) or self.is_lost:
+        elif isinstance(error, CancelledError | CommClosedError | ConnectionError) or self.is_lost:
             raise self._lost() from error
         else:
             raise self._stopped(f"The cluster at {self.address} failed ({_in_brief(error)})") from error
