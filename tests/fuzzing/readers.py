@@ -13,6 +13,7 @@ from tests.fuzzing import samples
 from tests.fuzzing.samples import texts
 from tests.people import population
 from treeviewer.formats.phylogenies.networks import read_taxa
+from treeviewer.formats.tables.writing import rows_text
 from treeviewer.model.errors import FileError
 from treeviewer.render.recipes.options import options_of
 from treeviewer.render.recipes.table import RECIPES, follow, function_of
@@ -118,7 +119,7 @@ def _follow(path):
 
 
 def _use_made(made, _):
-    assert all(own.text and (not own.rows or own.rows() is not None) for own in made)
+    assert all(own.text and (not own.rows or rows_text(own.rows())) for own in made)
 
 
 _subjects = partial(treeviewer.read_subjects, tree_names=[f"p{row}" for row in range(6)])

@@ -27,6 +27,7 @@ from tests.formats.images.drawn import itk_image, tube
 from tests.formats.plants.test_mtg import mtg
 from tests.formats.plants.test_unit_tables import SHOOTS
 from tests.formats.tables.test_trees import FORKS, NODES, workbook
+from tests.fuzzing.old_workbook import old_workbook
 from tests.study.studies import fork, varied_study
 from tests.tracing.surfaces import pipe
 from treeviewer.study.figures import Recipe, SavedFigure
@@ -51,6 +52,11 @@ LOCATIONS = _TAXA + "BEGIN LOCATIONS;\nDIMENSIONS ntax=4;\nMATRIX\na 0 0,\nb 1 5
 SUBJECTS = "id,group,sex,age,height (cm),count\n" + "".join(
     f"p{row},{'ab'[row % 2]},{'FM'[row // 3]},{30 + 7 * row},{160.5 + row},{1 + row}\n" for row in range(6)
 )
+_MANY_NODES = "id,parent,x,y,radius,label\n" + "".join(
+    f"{row},{row // 2 or -1},{row % 7}.5,{row.bit_length()},{1 / row:.2f},{'odd' if row % 2 else 'even'}\n"
+    for row in range(1, 44)
+)
+"""An .xls file stores a sheet of under 4 KB in another way."""
 
 
 def texts(**contents):
@@ -158,6 +164,8 @@ TREES = {
     "table of shoots": texts(csv=SHOOTS),
     "table with tabs": texts(tsv=NODES.replace(",", "\t").replace("\t1\n", "\t1,5\n")),
     "table xlsx": written(".xlsx", partial(workbook, nodes=NODES)),
+    "table xls": texts(xls=old_workbook(_MANY_NODES)),
+    "table xls small": texts(xls=old_workbook(NODES)),
     "table ods": written(".ods", _spreadsheet),
     "markups": texts(**{"mrk.json": json.dumps({"markups": _CURVES}, indent=1)}),
     "simvascular": _project,

@@ -10,7 +10,9 @@ import trimesh
 
 import treeviewer
 from tests.formats.centrelines.test_markups import STEM, curve
+from tests.formats.tables.test_trees import NODES
 from tests.fuzzing import samples
+from tests.fuzzing.old_workbook import old_workbook, record
 from tests.fuzzing.samples import texts
 from tests.people import population
 from tests.study.test_file import rewrite
@@ -78,6 +80,26 @@ def test_a_tiny_spreadsheet_cannot_fill_the_memory_by_repeats(tmp_path, cell, pl
             treeviewer.read(path)
     else:  # as LibreOffice ends a sheet
         assert len(treeviewer.read(path)) == 3
+
+
+@pytest.mark.parametrize("name", ["table xls", "table xls small"])
+def test_a_sound_xls_file_passes_the_check_of_its_reach(tmp_path, name):
+    tree = treeviewer.read(samples.TREES[name](tmp_path))
+    assert tree.is_tip.sum() == (2 if "small" in name else 22)
+
+
+@pytest.mark.parametrize(
+    ("damaged", "words"),
+    [
+        (old_workbook(NODES, record(0x27E, "HHHi", 60_000, 60_000, 0, 6)), "may be damaged"),
+        (old_workbook(NODES, record(0x27E, "HHHi", 60_000, 200, 0, 6)), "row 60,001 lies far"),
+        (old_workbook(NODES).replace(b"\6\0\1r", b"\3\0\1r"), "may be damaged"),
+    ],
+    ids=["beyond the last column", "stray", "panic"],
+)
+def test_one_record_of_an_xls_file_cannot_end_the_process(tmp_path, damaged, words):
+    with pytest.raises(FileError, match=words):
+        treeviewer.read(texts(xls=damaged)(tmp_path))
 
 
 def test_an_error_that_quotes_a_file_stays_one_short_line():

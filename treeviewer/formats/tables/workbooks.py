@@ -4,12 +4,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from io import BytesIO
 from pathlib import Path
 
 from treeviewer.formats.limits import FormatError, check_size
+from treeviewer.formats.tables import old_workbooks
 from treeviewer.formats.tables.cells import Rows, check_cells
 
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SIGNATURES = (b"PK\x03\x04", old_workbooks.SIGNATURE)
 _DAMAGED = "it is not a workbook that can be read; it may be damaged or have a password."
 _MOST_COPIES = 500_000
 _OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)")
@@ -20,9 +22,11 @@ def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, R
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if zipfile.is_zipfile(path):
+        if (content := path.read_bytes()).startswith(old_workbooks.SIGNATURE):
+            old_workbooks.check_reach(content)
+        else:
             _check_unpacked(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with CalamineWorkbook.from_filelike(BytesIO(content)) as book:
             for name in book.sheet_names:
                 rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                     False, most_rows, preserve_errors=True
@@ -30,6 +34,10 @@ def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, R
                 yield name, _filled(rows)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise FormatError(_DAMAGED) from error
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":  # of calamine's Rust; no module has the class
+            raise FormatError(_DAMAGED) from error
+        raise
 
 
 def _check_unpacked(path: Path) -> None:
