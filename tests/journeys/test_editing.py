@@ -177,6 +177,7 @@ def test_cancelling_does_not_leave_the_groups_behind_the_study(start, folder):
     workspace.do("Remove tree", user.study.removed("one"))
     while others := user.window.jobs.running.keys() - {"subjects"}:
         user.window.jobs.cancel(*others)
+    assert not user.window.job_bar.cancel.isEnabled()
     user.window.job_bar.cancel.click()
     user.wait()
     assert len(workspace.subjects) == 2

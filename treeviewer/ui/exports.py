@@ -156,7 +156,7 @@ class Exports:
             write_matrix(cohort.names, cohort.distances(job.progress), cohort.settings.metric, path)
             metric = cohort.metric_note or cohort.settings.row.credit
             dropped = cohort.leaves_note if cohort.settings.row.sees == "leaves" else ""
-            return " ".join(filter(None, [f"Saved {path.name}.", metric, cohort.account(), dropped]))
+            return " ".join(filter(None, [f"Saved {path.name}.", metric, cohort.account(), cohort.depth_note, dropped]))
 
         self.ask_and_save("Save all distances", f"distances {kind or ''}".strip(), TABLE_KINDS, save)
 

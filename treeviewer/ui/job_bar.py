@@ -5,12 +5,10 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QS
 
 from treeviewer.runtime.spreading import cluster_in_use
 from treeviewer.ui.cluster_badge import ClusterBadge
-from treeviewer.ui.jobs import Jobs
+from treeviewer.ui.jobs import Job, Jobs
 
 _TELL_MS = 12_000
 _SHOW_AFTER_MS = 150  # quicker jobs would only flicker
-_UPKEEP = {"subjects"}
-"""Brief jobs that cannot be cancelled, since the list and every result wait for them to catch up with the study."""
 
 
 class JobBar(QStatusBar):
@@ -35,7 +33,7 @@ class JobBar(QStatusBar):
         self._row.hide()
         self._delay = QTimer(self, singleShot=True, interval=_SHOW_AFTER_MS)
         self._delay.timeout.connect(self._row.show)
-        self.cancel.clicked.connect(lambda: jobs.cancel(*{*self._foremost()} - _UPKEEP))
+        self.cancel.clicked.connect(self._cancel)
         jobs.failed.connect(self.clearMessage)
         jobs.changed.connect(self._refresh)
         jobs.progressed.connect(self._refresh)
@@ -43,16 +41,22 @@ class JobBar(QStatusBar):
     def tell(self, sentence: str) -> None:
         self.showMessage(sentence, _TELL_MS)
 
-    def _foremost(self) -> list[str]:
+    def _foremost(self) -> Job | None:
         """What the user asked for comes before the small jobs that it sets off."""
-        return (self._jobs.channels("open", "save") or self._jobs.channels("analysis") or [*self._jobs.running])[-1:]
+        jobs = self._jobs
+        channels = jobs.channels("open", "save") or jobs.channels("analysis") or [*jobs.running]
+        return jobs.running[channels[-1]] if channels else None
+
+    def _cancel(self) -> None:
+        if job := self._foremost():
+            self._jobs.cancel(job.channel)
 
     def _refresh(self) -> None:
-        if not self._jobs.running:
+        if not (job := self._foremost()):
             self._delay.stop()
             self._row.hide()
             return
-        job = self._jobs.running[self._foremost()[0]]
+        self.cancel.setEnabled(job.cancellable)
         count = f"{job.done}%" if job.total == 100 else f"{job.done:,} of {job.total:,}"
         self.title.setText(f"{job.title}: {count}" if job.total > 1 else f"{job.title}…")
         self._bar.setRange(0, job.total)

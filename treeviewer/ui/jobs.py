@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from treeviewer.engine.spaces.metrics import METRICS
+from treeviewer.engine.spaces.metrics import DEFAULT, Metric
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Cancelled
 from treeviewer.runtime.compiling import compile_kernels, kernels_compiled
@@ -38,6 +38,8 @@ class Job:
     on_result: Callable[[Any], None]
     _report: Callable[[], None]
     _window_free: threading.Event
+    cancellable: bool = True
+    """By the user. A newer job of its channel replaces it either way."""
     done: int = 0
     total: int = 0
     cancelled: bool = False
@@ -53,9 +55,9 @@ class Job:
             self._report()
 
 
-def wait_for_kernels(job: Job, metric: str = "qed") -> None:
+def wait_for_kernels(job: Job, metric: Metric = DEFAULT) -> None:
     """Those of the engine, and the metric's own."""
-    for package in filter(None, ("engine", METRICS[metric].package)):
+    for package in filter(None, ("engine", metric.package)):
         if not kernels_compiled(package):
             title, job.title = job.title, "Compiling, on the first start only"
             compile_kernels(job.progress, package)
@@ -63,7 +65,7 @@ def wait_for_kernels(job: Job, metric: str = "qed") -> None:
 
 
 def prepare_shown(cohort: "Cohort", job: Job) -> None:
-    wait_for_kernels(job, cohort.settings.metric)
+    wait_for_kernels(job, cohort.settings.row)
     title, job.title = job.title, "Preparing the trees"
     cohort.compared(job.progress)
     job.title, job.total = title, 0
@@ -107,13 +109,21 @@ class Jobs(QObject):
         self._ended.connect(self._finish)
 
     def start(
-        self, channel: str, title: str, work: Callable[[Job], Iterator[Any]], on_result: Callable[[Any], None]
+        self,
+        channel: str,
+        title: str,
+        work: Callable[[Job], Iterator[Any]],
+        on_result: Callable[[Any], None],
+        *,
+        cancellable: bool = True,
     ) -> None:
         if self._is_shut_down:  # the end of one job may ask for another
             return
         if stale := self.running.pop(channel, None):
             stale.cancelled = True
-        job = self.running[channel] = Job(channel, title, on_result, self.progressed.emit, self._window_free)
+        job = self.running[channel] = Job(
+            channel, title, on_result, self.progressed.emit, self._window_free, cancellable
+        )
         thread = threading.Thread(target=self._run, args=(job, work), name=f"treeviewer {channel}")
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()

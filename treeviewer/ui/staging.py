@@ -108,7 +108,7 @@ class Staging(QObject):
                     first, second = settings.prepared(list(trees), job.progress)
                     yield replace(as_read, reading=reading(first, second, settings, job.progress))
                 return
-            wait_for_kernels(job, settings.suited_to(trees).metric)
+            wait_for_kernels(job, settings.suited_to(trees).row)
             a, b = pair
             assert a and b
             if cohort:

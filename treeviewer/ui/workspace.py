@@ -208,7 +208,8 @@ class Workspace(QObject):
             yield study.attachment, {key: subject for key, subject in subjects if subject}
 
         if study.table:
-            self._jobs.start("subjects", "Matching subjects", match, self._matched)
+            # The list and every result wait for it to catch up with the study.
+            self._jobs.start("subjects", "Matching subjects", match, self._matched, cancellable=False)
         else:
             self._jobs.cancel("subjects")
             self._matched((None, {}))

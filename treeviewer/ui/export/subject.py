@@ -107,7 +107,7 @@ class Subject(QWidget):
 
 def following(study: Study, recipe: Recipe) -> Work:
     def work(job: Job) -> Iterator[Content]:
-        wait_for_kernels(job, (recipe.settings or study.settings).row.name)
+        wait_for_kernels(job, (recipe.settings or study.settings).row)
         yield Content.of(follow(study, recipe, job.progress), recipe)
 
     return work
