@@ -8,8 +8,9 @@ import numpy as np
 
 from treeviewer.engine.embedding.choices import METHODS, STRESSES, check_seed
 from treeviewer.engine.embedding.classical import laid_onto
+from treeviewer.engine.embedding.embeddings import Embedding, LandmarkEmbedding
 from treeviewer.engine.embedding.landmark_maps import ANCHORS, Survey
-from treeviewer.engine.embedding.maps import Embedding, LandmarkEmbedding, embed
+from treeviewer.engine.embedding.maps import embed
 from treeviewer.engine.embedding.matrices import among
 from treeviewer.engine.statistics.landmarks import Estimates
 from treeviewer.model.arrays import Floats

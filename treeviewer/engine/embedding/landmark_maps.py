@@ -1,7 +1,7 @@
 """The points of thousands of trees, from their estimated distances, in time and memory that grow as their number."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from treeviewer.engine.embedding.choices import Stress
 from treeviewer.engine.embedding.classical import first_on_the_low_side, laid_onto
 from treeviewer.engine.embedding.descent import descend
+from treeviewer.engine.embedding.embeddings import Embedding
 from treeviewer.engine.embedding.weights import pair_weights
 from treeviewer.engine.spaces.suiting import metric_for
 from treeviewer.engine.statistics.distances import distances_to
@@ -16,9 +17,6 @@ from treeviewer.engine.statistics.landmarks import Estimates, is_large, landmark
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.progress import Progress
 from treeviewer.model.tree import Tree
-
-if TYPE_CHECKING:
-    from treeviewer.engine.embedding.maps import Embedding
 
 ANCHORS = 2000
 """So many trees are mapped together, and each of the others is fitted to them.
@@ -57,7 +55,7 @@ def principal_points(estimates: Estimates, dimensions: int) -> Floats:
 
 
 def anchored_points(
-    estimates: Estimates, mapped: Callable[[Floats], "Embedding"], stress: Stress, progress: Progress
+    estimates: Estimates, mapped: Callable[[Floats], Embedding], stress: Stress, progress: Progress
 ) -> tuple[Floats, bool]:
     """The points, and whether the map of the anchors, which `mapped` makes, converged. Duplicates share a point."""
     _, firsts, spots = np.unique(estimates.to_landmarks, axis=0, return_index=True, return_inverse=True)

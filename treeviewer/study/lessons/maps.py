@@ -7,7 +7,8 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from treeviewer.engine.embedding.classical import laid_onto
-from treeviewer.engine.embedding.maps import Embedding, embed
+from treeviewer.engine.embedding.embeddings import Embedding
+from treeviewer.engine.embedding.maps import embed
 from treeviewer.study.lessons.paths import path_between
 from treeviewer.study.lessons.setup import Scene, Setup
 
