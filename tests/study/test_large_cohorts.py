@@ -27,7 +27,9 @@ def cohort_of(trees, **settings):
 
 
 def says_so(result):
-    return result.record()["approximate"] and "Approximate" in result.account and "hash" in result.method
+    record = result.record()
+    in_rows = all(row.get("approximate") for row in record.get("trees", ()))
+    return record["approximate"] and in_rows and "Approximate" in result.account and "hash" in result.method
 
 
 def test_nothing_measures_all_pairs_and_everything_says_so(trial, monkeypatch):
@@ -40,6 +42,17 @@ def test_nothing_measures_all_pairs_and_everything_says_so(trial, monkeypatch):
     assert sizes == [CHECKED] and cohort.measured().to_landmarks.shape == (COUNT, LANDMARKS)
     assert not treeviewer.map_of(cohort_of(trial[0], in_full=True)).approximate and sizes == [CHECKED, COUNT]
     assert not treeviewer.map_of(cohort_of(trial[0], metric="wang-marron")).approximate
+
+
+def test_what_rests_on_a_sampled_mean_says_so_though_its_own_distances_are_all_measured(trial):
+    trees, groups = trial
+    rows = tuple((tree.name, str(place % 7)) for place, tree in enumerate(trees))
+    study = Study(settings=Settings(align=False, metric="wang-marron")).added(*trees)
+    study = study.with_table(treeviewer.SubjectTable("ages", ("id", "age"), rows, "id"))
+    assert says_so(treeviewer.modes_of(study, 1)) and says_so(trend := treeviewer.trend_of(study, "age"))
+    assert "landmark" in trend.method and not treeviewer.lines_of(study).approximate
+    few = treeviewer.compare_groups(cohort_of(trees), groups[:16] + [None] * (COUNT - 16), permutations=99)
+    assert says_so(few) and "landmark trees" not in few.method
 
 
 def test_the_map_is_nearly_as_good_as_that_of_all_pairs_and_takes_guests(trial):

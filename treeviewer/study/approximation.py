@@ -23,6 +23,14 @@ def landmark_method(cohort: Cohort) -> str:
     )
 
 
+def sampled_note(centre: Centre | None, subject: str = "the mean", *, averaged: bool = True) -> str:
+    """Empty if it was sought among all the trees."""
+    if not (centre and centre.sought_among):
+        return ""
+    then = ", and then averaged over all" * averaged
+    return f"Approximate: {subject} was sought among {centre.sought_among:,} trees drawn by lot{then}."
+
+
 def sampled_method(centre: Centre | None, *, averaged: bool = True) -> str:
     if not (centre and centre.sought_among):
         return ""
@@ -31,4 +39,4 @@ def sampled_method(centre: Centre | None, *, averaged: bool = True) -> str:
         if averaged
         else "Its distances are to all the trees."
     )
-    return f"That search was among {centre.sought_among:,} trees, drawn by a hash of their shapes. {then}"
+    return f"The centre was sought among {centre.sought_among:,} trees, drawn by a hash of their shapes. {then}"

@@ -69,4 +69,5 @@ class DistanceResult(TreeRows, MetricResult):
     """One of those that rests on the distances."""
 
     def _marks(self) -> dict[str, Sequence[object]]:
-        return {"metric": [self.settings.metric] * len(self.cohort)} | super()._marks()
+        marks = {"metric": self.settings.metric, **({"approximate": True} if self.approximate else {})}
+        return {heading: [mark] * len(self.cohort) for heading, mark in marks.items()} | super()._marks()

@@ -24,7 +24,7 @@ from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.radii import has_radii
 from treeviewer.model.tree import Tree
 from treeviewer.model.wording import counted, headed, listed, measured
-from treeviewer.study.approximation import sampled_method
+from treeviewer.study.approximation import sampled_method, sampled_note
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.distance_results import DistanceResult, Rows
 from treeviewer.study.settings import Settings, rounding_scale
@@ -141,10 +141,6 @@ class GeodesicResult(DistanceResult):
         return self.cohort.with_geodesic.settings
 
     @property
-    def approximation(self) -> str:
-        return f"Approximate: the mean is sought among {sample_size():,} of the trees." * self.cohort.is_large
-
-    @property
     def distance_method(self) -> str:
         return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note)
 
@@ -169,9 +165,7 @@ class CohortCentre(GeodesicResult):
 
     @property
     def approximation(self) -> str:
-        then = ", and then averaged over all" * (self.kind == "mean")
-        count = self.centre.sought_among
-        return f"Approximate: it was sought among {count:,} trees drawn by lot{then}." * bool(count)
+        return sampled_note(self.centre, "it", averaged=self.kind == "mean")
 
     @cached_property
     def tree(self) -> Tree:

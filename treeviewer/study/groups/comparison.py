@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from treeviewer.engine.spaces.metrics import DEFAULT
+from treeviewer.study.approximation import sampled_note
 from treeviewer.study.cohort_results import MetricResult
 from treeviewer.study.groups import sentences
 from treeviewer.study.groups.branches import BranchMap
@@ -48,6 +49,11 @@ class Comparison(MetricResult):
     @property
     def details(self) -> list[str]:
         return sentences.details(self.question, self.tests, self.branches)
+
+    @property
+    def approximation(self) -> str:
+        """The mean is the whole cohort's, which may be large where the groups are not."""
+        return super().approximation or sampled_note(self.answer.mean)
 
     @property
     def headcount(self) -> str:

@@ -43,10 +43,6 @@ class CohortLines(DistanceResult):
         )
 
     @property
-    def approximation(self) -> str:
-        return ""
-
-    @property
     def method(self) -> str:
         return (
             f"{placing_method(self.order)} Principal tree-lines (Aydin et al., 2009) started from the nodes common to "

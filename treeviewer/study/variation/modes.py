@@ -1,19 +1,22 @@
 """A cohort's main modes of variation."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from treeviewer.engine.statistics.centres.centre import Centre
 from treeviewer.engine.statistics.variation import Variation, principal_geodesics
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import counted, listed, measured
+from treeviewer.study.approximation import sampled_method, sampled_note
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.means import GeodesicResult, mean_of
 from treeviewer.study.settings import Settings
 from treeviewer.study.variation.hints import Hint, hints, traits_of
 
 COMPONENTS = 5
-TANGENT_METHOD = (
+_TANGENT_METHOD = (
     "Each tree was represented by the velocity with which the geodesic to it leaves the Fréchet mean (Feragen et al. "
     "2011), each person weighing one. Along a path, a branch that shrinks to nothing stays collapsed, a regrouping "
     "that most trees on that side share grows in its place, and each radius follows its regression among the trees "
@@ -32,12 +35,28 @@ class TangentResult(GeodesicResult):
     def settings(self) -> Settings:
         return self.cohort.with_curves.settings
 
+    @property
+    @abstractmethod
+    def _centre(self) -> Centre: ...
+
+    @property
+    def approximation(self) -> str:
+        return sampled_note(self._centre)
+
+    @property
+    def _tangent_method(self) -> str:
+        return " ".join(filter(None, [self.distance_method, _TANGENT_METHOD, sampled_method(self._centre)]))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Modes(TangentResult):
     variation: Variation
     hints: list[list[Hint]]
     """For each mode."""
+
+    @property
+    def _centre(self) -> Centre:
+        return self.variation.centre
 
     @property
     def sentence(self) -> str:
@@ -65,7 +84,7 @@ class Modes(TangentResult):
     @property
     def method(self) -> str:
         return (
-            f"{self.distance_method} {TANGENT_METHOD} Principal geodesics were approximated by the first "
+            f"{self._tangent_method} Principal geodesics were approximated by the first "
             f"{counted(len(self.variation), 'principal component')} of these velocities (Fletcher et al. 2004). A "
             "mode's share of the variance is 1 − Σe²/Σd², where d is a tree's distance from the mean, and e its "
             "distance in tree space from the mode's tree at its score, or d if that is less; e may be measured along "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeviewer.engine.statistics.centres.centre import Centre
 from treeviewer.engine.statistics.inference.distances import location
 from treeviewer.engine.statistics.variation import Regression, regress
 from treeviewer.engine.statistics.variation.regression import FEWEST_TREES
@@ -12,14 +13,14 @@ from treeviewer.model.arrays import Floats
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
 from treeviewer.model.wording import listed
-from treeviewer.study.approximation import landmark_method
+from treeviewer.study.approximation import landmark_method, landmark_note
 from treeviewer.study.cohort import Cohort, Trees, as_cohort
 from treeviewer.study.groups.calls import PERMUTATIONS
 from treeviewer.study.groups.effects import p_text
 from treeviewer.study.groups.question import Question, about_number
 from treeviewer.study.groups.sentences import is_clear
 from treeviewer.study.means import mean_of
-from treeviewer.study.variation.modes import TANGENT_METHOD, TangentResult, check_has_curves, percent
+from treeviewer.study.variation.modes import TangentResult, check_has_curves, percent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +30,15 @@ class Trend(TangentResult):
     question: Question
     regression: Regression
     p: float
-    """Of the test of location that `associate` makes."""
+    """Of the test of location that `associate` makes, but under the metric of the regression."""
+
+    @property
+    def _centre(self) -> Centre:
+        return self.regression.centre
+
+    @property
+    def approximation(self) -> str:
+        return super().approximation or landmark_note(self.cohort.with_curves)
 
     @property
     def sentence(self) -> str:
@@ -48,13 +57,13 @@ class Trend(TangentResult):
         question = self.question
         others = [*question.adjusted_for, *["the person"] * question.paired]
         return (
-            f"{self.distance_method} {TANGENT_METHOD} The velocities were regressed on {question.column} by least "
+            f"{self._tangent_method} The velocities were regressed on {question.column} by least "
             f"squares{f', adjusted for {listed(others)}' * bool(others)}, which is a tangent approximation of geodesic "
             "regression. R² is 1 − Σe²/Σd², where d is a tree's distance from the mean, and e its distance in tree "
             f"space from the model's tree{' at the part of its value that the adjustment leaves' * bool(others)}. "
             "A tree's score is its position along the regression fitted without that person. The p-value is of a "
             f"PERMANOVA (Anderson 2001) on the distances between the trees, with {PERMUTATIONS:,} permutations (seed "
-            f"0) {'within' if question.paired else 'between'} persons.{landmark_method(self.cohort)}"
+            f"0) {'within' if question.paired else 'between'} persons.{landmark_method(self.cohort.with_curves)}"
         )
 
     @property

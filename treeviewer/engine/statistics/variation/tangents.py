@@ -1,6 +1,6 @@
 """The trees as seen from their mean: the velocity with which the geodesic to each one leaves it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -45,7 +45,7 @@ class Tangents:
             progress=progress,
         )
         paths = sample.paths(centre.tree, progress)
-        centre = sample.centre(paths, centre.converged)
+        centre = replace(sample.centre(paths, centre.converged), sought_among=centre.sought_among)
         if centre.variance <= ROUNDING**2 * np.square(centre.tree.lengths).sum():
             raise TreeviewerError("These trees all have the same shape, so nothing varies.")
         return cls(sample, centre, paths)
