@@ -50,7 +50,7 @@ def test_what_rests_on_a_sampled_mean_says_so_though_its_own_distances_are_all_m
     study = Study(settings=Settings(align=False, metric="wang-marron")).added(*trees)
     study = study.with_table(treeviewer.SubjectTable("ages", ("id", "age"), rows, "id"))
     assert says_so(treeviewer.modes_of(study, 1)) and says_so(trend := treeviewer.trend_of(study, "age"))
-    assert "landmark" in trend.method and not treeviewer.lines_of(study).approximate
+    assert "landmark" in trend.method and not treeviewer.map_of(study).approximate
     few = treeviewer.compare_groups(cohort_of(trees), groups[:16] + [None] * (COUNT - 16), permutations=99)
     assert says_so(few) and "landmark trees" not in few.method
 
