@@ -1,6 +1,7 @@
 """The text of an SWC file, however it was saved, as a table of numbers."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from treeviewer.model.wording import listed
 
 _OWN_SPELLINGS = {"type": "type|t|label|typeid|structure|structureidentifier", "parent": "p"}
 _MOST_HEADINGS = 200
+_FILLED_LINE = re.compile("^[{0}]*+[^\n{0}].*".format(cells.EMPTY.replace("\n", "")), re.MULTILINE)
 _USUAL = {name: index for index, name in enumerate(SWC_COLUMNS)}
 
 
@@ -31,28 +33,28 @@ class Rows(NamedTuple):
 
 
 def parse_rows(text: str) -> Rows:
-    lines = re.sub(cells.COMMENT_MARK + ".*", "", text).split("\n")
+    body = re.sub(cells.COMMENT_MARK + ".*", "", text)
     # Titles and headings come first, and have few numbers in them.
-    filled = (index for index, line in enumerate(lines) if line.strip(cells.EMPTY))
-    first = next((index for index, _ in zip(filled, range(1000), strict=False) if _is_row(lines[index])), None)
-    if first is None:
+    filled = islice(_FILLED_LINE.finditer(body), cells.TOP_LINES)
+    start = next((line.start() for line in filled if _is_row(line[0])), None)
+    if start is None:
         raise FormatError(f"it has no rows of {', '.join(SWC_COLUMNS)}, so it is not an SWC tree.")
-    header = [line.lstrip("#\ufeff").strip() for line in text.split("\n", first)[:first]]
-    lines[:first] = [""] * first
+    above, body = body.count("\n", 0, start), body[start:]
+    header = [line.lstrip("#\ufeff").strip() for line in cells.top_lines(text, above)]
+    first, *_ = top = cells.top_lines(body, 5)
 
-    separator = cells.separator_of(lines[first : first + 5])
+    separator = cells.separator_of(top)
     headings = _headings(header, separator)
     named = _named_columns(headings)
-    columns = (
-        _USUAL if _are_usual(named, len(headings), _width(lines[first].replace(separator, " ").split())) else named
-    )
+    columns = _USUAL if _are_usual(named, len(headings), _width(first.replace(separator, " ").split())) else named
     width = max(columns.values()) + 1
     if separator == "\t":
         # Where a row is complete without them, repeated tabs pad the columns and mark no blank cells.
-        full = max(width, _width(lines[first].split()))
-        lines = ["\t".join(words) if len(words := line.split()) >= full else line for line in lines]
-    width = max(width, _width(cells.cells_in(lines[first], separator)))
-    rows = cells.split(lines, separator)
+        full = max(width, _width(first.split()))
+        lines = ["\t".join(words) if len(words := line.split()) >= full else line for line in body.split("\n")]
+        first, body = lines[0], "\n".join(lines)
+    width = max(width, _width(cells.cells_in(first, separator)))
+    rows = cells.split("\n" * above + body, separator)
     _check_widths(rows, width, columns["parent"])
 
     values = checked_numbers(rows.columns(columns.values()), rows.lines, list(columns), decimal_comma=True)
@@ -110,6 +112,7 @@ def _check_widths(rows: cells.Rows, width: int, parent_column: int) -> None:
     short[-1] &= not rows.widths[-1] == width - 1 == parent_column  # that parent may yet be found
     for row in np.flatnonzero(short)[:1]:
         raise FormatError(f"line {rows.lines[row]} has {rows.widths[row]} of the {width} columns that a row needs.")
-    long = rows.only(rows.widths > width)
+    if not len(long := rows.only(rows.widths > width)):
+        return
     for line in long.lines[~np.isnan(numbers(long.columns([width]), decimal_comma=True).values[:, 0])][:1]:
         raise FormatError(f"line {line} has more numbers than the first row, so its columns are unclear.")

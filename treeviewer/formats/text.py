@@ -1,5 +1,9 @@
 """The text of a file."""
 
+from io import IncrementalNewlineDecoder
+
+import numpy as np
+
 from treeviewer.formats.limits import FormatError, check_count
 
 
@@ -7,8 +11,9 @@ def decoded(content: bytes) -> str:
     """With lines that end in a line feed."""
     from chardet import EncodingEra, detect
 
-    check_count(max(content.count(b"\n"), content.count(b"\r")), "lines")
+    check_count(max(int(np.count_nonzero(np.frombuffer(content, np.uint8) == end)) for end in b"\n\r"), "lines")
     encoding = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)["encoding"]
     if encoding is None:
         raise FormatError("it is not text.")
-    return content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    text = content.decode(encoding, "replace").lstrip("\ufeff")
+    return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)

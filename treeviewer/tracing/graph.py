@@ -75,8 +75,8 @@ class RawGraph:
     @cached_property
     def lengths(self) -> Floats:
         """(e,)"""
-        first, second = (self.points.take(ends, axis=0) for ends in self.edges.T)
-        return np.linalg.norm(second - first, axis=1)
+        first, second = self.edges.T
+        return np.sqrt(sum((axis[second] - axis[first]) ** 2 for axis in self.points.T))
 
     def with_edges(self, kept: Ints | Flags) -> Self:
         return replace(

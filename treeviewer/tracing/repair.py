@@ -103,7 +103,7 @@ def _separate(graph: RawGraph, *, longest_only: bool) -> tuple[RawGraph, Ints]:
     _, firsts, piece_of = np.unique(labels[graph.links[:, 0]], return_index=True, return_inverse=True)
     lengths = np.bincount(piece_of, graph.lengths)
     kept = lengths > 0
-    kept[piece_of[np.isin(graph.links, graph.roots).any(axis=1)]] = True
+    kept[piece_of[np.flatnonzero(np.isin(graph.links, graph.roots)) // 2]] = True
     if not kept.any():
         raise no_length
     places, unit = graph.points[graph.edges[firsts, 0]], graph.frame.unit

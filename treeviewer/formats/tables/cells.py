@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -25,8 +25,7 @@ EMPTY = ' \t\n,;"\x1a\xa0\ufeff'
 """The characters that a line with nothing in it may have."""
 COMMENT_MARK = r"#(?!N/A|(DIV/0|VALUE|REF|NAME|NUM|NULL)[!?])"
 """A spreadsheet's error value, such as #DIV/0!, is a cell and not a comment."""
-_ZERO_SPACES = bytes(0 if code < 128 and chr(code).isspace() else code for code in range(256))
-_ZERO_BREAKS = bytes.maketrans(b"\n", b"\0")
+TOP_LINES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +76,8 @@ class Rows:
 
     def columns(self, indices: Iterable[int]) -> Packed:
         """(n, k)"""
-        wanted = np.array(list(indices))
-        return self.cells[np.where(wanted < self.widths[:, None], self.starts[:, None] + wanted, -1)]
+        wanted = np.array(list(indices))[:, None]
+        return self.cells[np.where(wanted < self.widths, self.starts + wanted, -1).T]
 
     def only(self, kept: slice | Ints | Flags) -> Self:
         return replace(self, starts=self.starts[kept], widths=self.widths[kept], lines=self.lines[kept])
@@ -99,23 +98,36 @@ def check_cells(count: int) -> None:
         raise FormatError(f"its rows and columns span more than the limit of {MAX_CELLS:,} cells.")
 
 
-def split(lines: Sequence[str], separator: str) -> Rows:
+def top_lines(text: str, count: int = TOP_LINES) -> list[str]:
+    return text.split("\n", count)[:count]
+
+
+def split(text: str, separator: str) -> Rows:
     """The rows that have anything in them."""
-    if max(map(len, lines)) > MAX_LINE:
+    if len(text) > MAX_LINE and max(map(len, text.split("\n"))) > MAX_LINE:
         raise FormatError(f"it has a line of more than {MAX_LINE:,} characters, which is the limit.")
-    plain = list(lines)
-    quoted = _take_quoted(plain, separator)
-    cells, bounds = _cut("\n".join(plain), separator)
+    quoted, text = _take_quoted(text, separator)
+    cells, bounds = _cut(text, separator)
     starts, widths = bounds[:-1], np.diff(bounds)
     starts[quoted.lines - 1], widths[quoted.lines - 1] = quoted.starts + len(cells.starts), quoted.widths
-    filled = np.fromiter(map(bool, map(str.strip, plain, repeat(EMPTY + separator))), bool, len(lines))
-    filled[quoted.lines - 1] = [bool(lines[line - 1].strip(EMPTY + separator)) for line in quoted.lines.tolist()]
-    rows = Rows(cells.followed_by(quoted.cells), starts, widths, np.arange(1, len(lines) + 1), separator)
-    return rows.only(filled)
+    return _filled(Rows(cells.followed_by(quoted.cells), starts, widths, np.arange(1, len(bounds)), separator))
 
 
-def _take_quoted(lines: list[str], separator: str) -> Rows:
-    """The rows with quotation marks, whose cells may hold separators and line breaks. Their lines are left empty."""
+def _filled(rows: Rows) -> Rows:
+    """Nearly every cell shows by its first code that it has something. Only the others are made into text."""
+    cells, empty = rows.cells, EMPTY + rows.separator
+    telling = np.ones(256, bool)
+    telling[[0, *(character.encode()[0] for character in empty)]] = False
+    filled = telling.take(cells.codes.take(cells.starts))
+    unsure = np.flatnonzero(~filled & (cells.sizes > 0))
+    filled[unsure] = [bool(cell.strip(empty)) for cell in cells[unsure].texts()]
+    blanks = np.flatnonzero(~filled)
+    return rows.only(blanks.searchsorted(rows.starts + rows.widths) - blanks.searchsorted(rows.starts) < rows.widths)
+
+
+def _take_quoted(text: str, separator: str) -> tuple[Rows, str]:
+    """The rows with quotation marks, whose cells may hold separators and line breaks; and the text with those empty."""
+    lines = text.split("\n") if '"' in text else [text]
     tops: list[int] = []
 
     def parsed() -> Iterator[list[str]]:
@@ -133,33 +145,42 @@ def _take_quoted(lines: list[str], separator: str) -> Rows:
         rows = Rows.of(parsed(), separator)
     except csv.Error:
         raise FormatError(f"line {tops[-1] + 1} has a stray quotation mark, or a cell that never ends.") from None
-    return replace(rows, lines=np.array(tops, np.int64) + 1)
+    return replace(rows, lines=np.array(tops, np.int64) + 1), "\n".join(lines)
 
 
 def _cut(text: str, separator: str) -> tuple[Packed, Ints]:
     """The cells between separators and line ends, and (lines + 1,) the first cell of each line."""
-    text = f"\n{text}\n".replace("\0", "\ufffd")
+    codes = np.frombuffer(_content(text, separator), np.uint8)
+    is_gap = codes == ord("\n")
+    breaks = np.flatnonzero(is_gap)
+    is_gap |= codes == 0
+    if separator == SPACES:
+        is_gap |= codes - 9 < 5  # 9 to 13 and 28 to 32 are white space
+        is_gap |= codes - 28 < 5
+        changes = is_gap[1:] != is_gap[:-1]
+        check_cells(int(np.count_nonzero(changes)) // 2)
+        before, last = np.flatnonzero(changes).reshape(-1, 2).T
+    else:
+        check_cells(int(np.count_nonzero(is_gap)) - SPARE - 1)
+        gaps = np.flatnonzero(is_gap[:-SPARE])
+        before, last = gaps[:-1], gaps[1:] - 1
+    codes *= ~is_gap
+    return Packed(codes, before + 1, last - before), np.searchsorted(before, breaks)
+
+
+def _content(text: str, separator: str) -> bytearray:
+    """UTF-8 between two line ends, with spare zeros. A separator is a zero, and any white space is in ASCII."""
+    text = text.replace("\0", "\ufffd")
     if separator != SPACES:
-        text = re.sub(r"\0 +", "\0", re.sub(r"\n +", "\n", text.replace(separator, "\0")))
+        text = re.sub(r"\0 +", "\0", re.sub(r"\n +", "\n", text.replace(separator, "\0"))).lstrip(" ")
     elif not text.isascii():
         text = re.sub(r"[^\S\n ]", " ", text)
-    content = text.encode(errors="replace")
-    codes = np.frombuffer(
-        content.translate(_ZERO_SPACES if separator == SPACES else _ZERO_BREAKS) + bytes(SPARE), np.uint8
-    )
-    is_gap = codes[: len(content)] == 0
-    follows, ends = is_gap[:-1], is_gap[1:]
-    if separator == SPACES:
-        follows, ends = follows & ~ends, ends & ~follows
-    check_cells(int(np.count_nonzero(follows)))
-    starts = np.flatnonzero(follows) + 1
-    breaks = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
-    return Packed(codes, starts, np.flatnonzero(ends) + 1 - starts), np.searchsorted(starts, breaks, "right")
+    return bytearray().join([b"\n", text.encode(errors="replace"), b"\n", bytes(SPARE)])
 
 
 def separator_of(lines: Sequence[str]) -> str:
     """Of the separators that split most of these lines, the one that finds the most numbers and the evenest rows."""
-    top = "\n".join(line[:2000] for line in lines[:1000])
+    top = "\n".join(line[:2000] for line in lines[:TOP_LINES])
     top = re.sub(r'"[^"]*"', lambda quoted: quoted[0].replace("\n", " "), top)  # a cell's own lines are no rows
     filled = [line[:2000] for line in top.split("\n") if line.strip(EMPTY) and not line.startswith("#")]
     sample = filled[:: len(filled) // 20 + 1]

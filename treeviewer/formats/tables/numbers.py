@@ -38,8 +38,9 @@ def whole(values: Column) -> Flags:
 
 def numbers(cells: Column | Packed, *, decimal_comma: bool) -> Numbers:
     """Parse cells of any shape. Beside decimal points a comma might group thousands, and is a fault."""
-    shape = cells.starts.shape if isinstance(cells, Packed) else cells.shape
-    flat = cells.flat() if isinstance(cells, Packed) else Packed.of([cells.ravel().tolist()])
+    # Column by column, so that a batch of short cells is not read as far as the long ones beside them.
+    shape = (cells.starts if isinstance(cells, Packed) else cells).T.shape
+    flat = cells.flat("F") if isinstance(cells, Packed) else Packed.of([cells.ravel("F").tolist()])
     values, marks = np.empty(len(flat.sizes)), np.empty(len(flat.sizes), np.uint8)
     for batch in (slice(first, first + BATCH) for first in range(0, len(values), BATCH)):
         values[batch], marks[batch] = plain_decimals(flat[batch])
@@ -50,7 +51,7 @@ def numbers(cells: Column | Packed, *, decimal_comma: bool) -> Numbers:
     faulty = (marks == ord(",")) & (not decimal_comma)
     values[faulty] = np.nan
     values[others], faulty[others] = _other_forms(texts, decimal_comma)
-    return Numbers(values.reshape(shape), faulty.reshape(shape))
+    return Numbers(values.reshape(shape).T.copy(), faulty.reshape(shape).T.copy())
 
 
 def _other_forms(texts: list[str], decimal_comma: bool) -> tuple[Floats, Flags]:

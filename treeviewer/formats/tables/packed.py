@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from treeviewer.model.arrays import Column, Flags, Ints
 from treeviewer.model.topology import concatenated_ranges
 
-BATCH = 4096
+BATCH = 8192
 """So many cells are handled at a time, which keeps the work in the processor's cache."""
 SPARE = 24
 """So many codes can be read from the start of any cell."""
@@ -32,8 +32,8 @@ class Packed:
     def __getitem__(self, chosen: slice | Ints | Flags) -> Self:
         return type(self)(self.codes, self.starts[chosen], self.sizes[chosen])
 
-    def flat(self) -> Self:
-        return type(self)(self.codes, self.starts.ravel(), self.sizes.ravel())
+    def flat(self, order: Literal["C", "F"] = "C") -> Self:
+        return type(self)(self.codes, self.starts.ravel(order), self.sizes.ravel(order))
 
     def followed_by(self, other: Self) -> Self:
         starts = np.append(self.starts, other.starts + len(self.codes))

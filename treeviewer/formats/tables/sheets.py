@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from treeviewer.formats.limits import FormatError
-from treeviewer.formats.tables.cells import SPACES, Rows, check_cells, separator_of, split, with_units_attached
+from treeviewer.formats.tables.cells import (
+    SPACES,
+    Rows,
+    check_cells,
+    separator_of,
+    split,
+    top_lines,
+    with_units_attached,
+)
 from treeviewer.formats.tables.numbers import checked_numbers, is_number
 from treeviewer.formats.tables.workbooks import SIGNATURES, sheets_in
 from treeviewer.formats.text import decoded
@@ -51,10 +59,11 @@ def read_sheets(
             named = list(sheets_in(path, TOP_ROWS if glance else None))
         else:
             content = _whole_lines(content) if glance else content + file.read()
-            lines = decoded(content).split("\n")
+            text = decoded(content)
+            lines = top_lines(text)
             told = re.fullmatch(r'"?sep=([^\w"])"?', lines[0])  # a hint for Excel
             separator = told[1] if told else separator_of(lines)
-            named = [("", split(lines, separator))]
+            named = [("", split(text, separator))]
     return [_headed(name, rows, merit) for name, rows in named if len(rows)]
 
 
