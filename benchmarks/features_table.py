@@ -27,6 +27,10 @@ def _view(study, folder):
     tv.save_figure(tv.make(study, "view", tree=study.entries[0].name).drawn, folder / "out.png")
 
 
+def _movie(study, folder):
+    tv.write_morph(tv.geodesic(*tv.prepare(study.trees)), folder / "out.mp4")
+
+
 def _of_study(call, *arguments):
     return lambda study, _: getattr(tv, call)(study, *arguments)
 
@@ -92,4 +96,5 @@ FEATURES = {
         "figure IN --kind distances -o out.pdf",
         "tab Distances; export out.pdf",
     ),
+    "movie": Feature("Save a movie", "pair", _movie, "morph A B -o out.mp4", "export out.mp4"),
 }

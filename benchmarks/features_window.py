@@ -77,11 +77,12 @@ class Visit:
         self._save("out.pdf", self._window.chrome.actions["save_report"].trigger)
 
     def export(self, name):
-        """The preview, and then the file, of the open tab's figure or else of the main view."""
+        """The preview, and then the file, of the open tab's figure or else of the main view; an MP4 is of the morph."""
         from treeviewer.ui.export.dialog import ExportDialog
         from treeviewer.ui.export.shown import PanelFigure
 
-        self._window.exports.open_dialog(PanelFigure.title if self._window.analyses.tab is not TABS[0] else "")
+        title = PanelFigure.title if self._window.analyses.tab is not TABS[0] else ""
+        self._window.exports.open_dialog(title, movie=name.endswith(".mp4"))
         self._rest()
         dialog = self._window.findChild(ExportDialog)
         assert not dialog.preview.is_stale

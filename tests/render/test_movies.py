@@ -114,6 +114,15 @@ def test_a_frame_is_the_same_picture_at_any_size(path):
     assert np.corrcoef(ink[0].ravel(), ink[1].ravel())[0, 1] > 0.95
 
 
+@pytest.mark.parametrize("size", [(480, 200), (200, 480)])
+def test_drawing_only_the_box_round_the_trees_cuts_nothing_off(size, path, monkeypatch):
+    cropped = np.asarray(morph_still(path, size=size), int)
+    monkeypatch.setattr(movie_frames.Frames, "_inked", lambda frames, *_: ((0, 0), frames._drawn))
+    whole = np.asarray(morph_still(path, size=size), int)
+    assert coloured(whole).sum() > 500
+    assert (np.abs(cropped - whole).max(axis=-1) > 8).sum() < 5
+
+
 @pytest.mark.parametrize("name", ["W" * 300, "肺" * 40, "$x^2$ <b> =1+1 " * 9])
 def test_long_names_neither_leave_the_frame_nor_overlap(name, written):
     a, b = forked(4, name), forked(12, name)

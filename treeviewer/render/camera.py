@@ -96,6 +96,11 @@ class Camera:
         shift = downwards / up * self.rotation[1] - rightwards / across * self.rotation[0]
         return replace(self, centre=self.centre + shift)
 
+    def cropped(self, corner: Size, part: Size, size: Size) -> Self:
+        """It shows the `part` of its view that has this top left corner, at the same scale."""
+        moved = self.panned(*(np.subtract(size, part) / 2 - corner), size)
+        return replace(moved, half_extent=np.divide(part, self.scales(size)) / 2)
+
     def zoomed(self, factor: float | Floats, about: tuple[float, float], size: Size) -> Self:
         """Magnify, each axis by its own factor if there are two, keeping what lies under the pixel `about` in place."""
         x, y = about[0] - size[0] / 2, about[1] - size[1] / 2

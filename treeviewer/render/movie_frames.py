@@ -14,7 +14,7 @@ from treeviewer.render.label_places import Placed, bounds, placed_labels
 from treeviewer.render.labels import drawn_labels
 from treeviewer.render.marks import Box, Mark, Text
 from treeviewer.render.pictures import draw_marks
-from treeviewer.render.stage import Role, Stage
+from treeviewer.render.stage import Layer, Role, Stage
 from treeviewer.render.theme import Theme
 from treeviewer.render.tubes import AT_REST
 from treeviewer.render.typesetting import Style, cut, width_of
@@ -23,7 +23,7 @@ OVERSAMPLING = 2
 _LAYOUT_SIDE = 480  # marks are laid out as in a frame whose shorter side is this, and then scaled
 _TRIANGLES_A_PIXEL, _FEWEST_TRIANGLES = 0.2, 100_000  # with fewer, a trachea shows its facets
 _WIDENINGS = np.geomspace(1, 1.5, 9)
-_FOOTER, _EDGE, _GAP = 62, 12, 10
+_FOOTER, _EDGE, _GAP, _WIDEST_LINE = 62, 12, 10, 2
 
 
 def zoom_for(size: Size) -> float:
@@ -86,12 +86,13 @@ class Frames:
     def _view(self, roles: list[Role], t: float, camera: Camera) -> Image.Image:
         stage, theme, zoom, layout = self._stage, self._theme, self._zoom, self._layout
         layers = [stage.slender_layer] if stage.scenery else [stage.layers[role] for role in roles]
+        corner, part = ((0, 0), self._drawn) if stage.scenery else self._inked(layers, t, camera)
         pixels = self._canvas.draw(
-            layers, t, camera, self._drawn, detail=self._detail, background=theme.view, flat=stage.flat,
-            scenery=stage.scenery, density=zoom,
+            layers, t, camera.cropped(corner, part, self._drawn), part, detail=self._detail, background=theme.view,
+            flat=stage.flat, scenery=stage.scenery, density=zoom, whole=camera,
         )  # fmt: skip
         picture = Image.new("RGB", self._large, theme.view)
-        picture.paste(picture_of(pixels))
+        picture.paste(picture_of(pixels), corner)
         marks = self._margins(roles, t, camera)
         self._labels = placed_labels(stage, camera, layout, marks, self._labels)
         marks = [*drawn_labels(self._labels, theme), *marks]
@@ -99,6 +100,16 @@ class Frames:
             marks += _timeline(stage, roles[0], t, layout, theme)
         draw_marks(picture, marks, zoom, theme.view)
         return picture.reduce(OVERSAMPLING)
+
+    def _inked(self, layers: Sequence[Layer], t: float, camera: Camera) -> tuple[Size, Size]:
+        """The corner and size of the box round the trees. Software OpenGL pays for the empty pixels too."""
+        poses, size = [layer.figure.pose(t * layer.figure.moves) for layer in layers], np.array(self._drawn)
+        seen = camera.project(np.concatenate([pose.points for pose in poses]), self._drawn).T[:2].copy()
+        radii = np.concatenate([pose.radii for pose in poses])
+        reach = np.outer(camera.scales(self._drawn), radii) + _WIDEST_LINE * self._zoom
+        first = (seen - reach).min(axis=1).clip(0, size - 1).astype(int)
+        last = np.ceil((seen + reach).max(axis=1)).clip(first + 1, size).astype(int)
+        return tuple(first.tolist()), tuple((last - first).tolist())
 
 
 def kept_apart(marks: Sequence[Mark], width: float) -> list[Mark]:
