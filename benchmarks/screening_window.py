@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.screening import COUNT
 from benchmarks.screening_trees import scanned, write_trial
 from tests.small_cohorts import person
+from treeviewer.ui.application import start_qt
 from treeviewer.ui.main_window import MainWindow
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -105,7 +106,7 @@ def visit(trial, settings_file, align):
 
 def main(count=COUNT, size=""):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = QApplication([])
+    application = start_qt()
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         os.environ |= {"TREEVIEWER_CACHE": str(work / "cache"), "TREEVIEWER_RECOVERY": str(work / "recovery")}

@@ -52,7 +52,8 @@ class Cohort(Members):
         sorts = kinds(study)
         if not sorts:
             raise TreeviewerError("There is no tree in the cohort. Excluded and derived trees do not count.")
-        asked = of_kind(study, study.cohort, kind)
+        is_whole = kind is None or [kind] == list(sorts)
+        asked = {entry.key for entry in study.cohort} if is_whole else set(of_kind(study, study.cohort, kind))
         pool = next(name for name, own in sorts.items() if any(entry.key in asked for entry in own))
         entries = [entry for entry in sorts[pool] if entry.key in asked]
         left_out = [(entry.name, entry.exclusion) for entry in study.entries if entry.exclusion and not entry.derived]
@@ -92,7 +93,7 @@ class Cohort(Members):
         """Empty for a pure number."""
         return self.settings.row.unit_on(self.entries[0].tree)
 
-    @property
+    @cached_property
     def synthetic(self) -> bool:
         return any(entry.tree.synthetic for entry in self.entries)
 
@@ -138,7 +139,11 @@ class Cohort(Members):
     @property
     def with_geodesic(self) -> Self:
         """The same, under the metric that makes their means."""
-        return self.under(self.as_chosen.settings.with_geodesic(self.trees).metric)
+        return self.under(self._metric_of_means)
+
+    @cached_property
+    def _metric_of_means(self) -> str:
+        return self.as_chosen.settings.with_geodesic(self.trees).metric
 
     @property
     def with_curves(self) -> Self:

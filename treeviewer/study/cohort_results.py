@@ -118,7 +118,7 @@ class MetricResult(CohortResult):
         metric = self.settings.row
         return "have the same shape" if metric.sees == "shape" else f"are alike under {metric.title}"
 
-    @property
+    @cached_property
     def distance_method(self) -> str:
         return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note) + landmark_method(self.cohort)
 

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,7 +88,8 @@ class History:
         opposite.append(_Step(name, self.study))
         pair = self.study.pair
         still_listed = pair[0] is not None and all(key is None or key in study for key in pair)
-        self.study = replace(study, view=self.study.view, pair=pair if still_listed else study.pair)
+        study = study if study.view is self.study.view else study.with_view(self.study.view)
+        self.study = study.with_pair(*(pair if still_listed else study.pair))
 
 
 def _work(study: Study) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.phylogram import LABEL
@@ -11,23 +12,34 @@ from treeviewer.study.entry import Entry
 from treeviewer.study.study import Study
 from treeviewer.study.summary import space_of
 
+_known: WeakKeyDictionary[Study, dict[str, list[Entry]]] = WeakKeyDictionary()
+
 
 def kinds(study: Study) -> dict[str, list[Entry]]:
     """The cohort in sets that can be pooled, largest first: not 2D with 3D, pixels with mm, or arteries with veins."""
+    if study not in _known:
+        _known[study] = _sorted(study)
+    return {name: own.copy() for name, own in _known[study].items()}
+
+
+def _sorted(study: Study) -> dict[str, list[Entry]]:
     vessels = ("arteries", "veins", "artery", "vein")
+    entries = study.cohort
     traits = [
-        (_form(entry.tree), entry.kind if entry.kind in vessels else "others", entry.tree.frame.unit)
-        for entry in study.cohort
+        (_form(entry.tree), kind if (kind := entry.kind) in vessels else "others", entry.tree.frame.unit)
+        for entry in entries
     ]
-    distinct, sorts = set(traits), defaultdict(list)
-    for entry, own in zip(study.cohort, traits, strict=True):
+    distinct, names, sorts = set(traits), {}, defaultdict(list)
+    for own in distinct:
         # A trait is named where it parts the trees that agree in the earlier ones.
         telling = [
             own[axis]
             for axis in range(3 - study.settings.scale)
             if any(other[:axis] == own[:axis] and other[axis] != own[axis] for other in distinct)
         ]
-        sorts[" ".join(telling) or (own[1] if own[1] in vessels else own[0])].append(entry)
+        names[own] = " ".join(telling) or (own[1] if own[1] in vessels else own[0])
+    for entry, own in zip(entries, traits, strict=True):
+        sorts[names[own]].append(entry)
     return dict(sorted(sorts.items(), key=lambda item: -len(item[1])))
 
 

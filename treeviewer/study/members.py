@@ -35,7 +35,7 @@ class Members:
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries]
 
-    @property
+    @cached_property
     def persons(self) -> list[str]:
         """A tree with no row in the subject table is a person of its own."""
         return [own.person if own else entry.key for entry, own in zip(self.entries, self.subjects, strict=True)]

@@ -64,15 +64,17 @@ def with_read(study: Study, arrived: Sequence[Entry], *, as_pair: bool) -> Study
     keys = {entry.key for entry in entries}
     outdated = [old for old in earlier if _place(old) in places and old.key not in keys]
     forerunners = {(_place(old), old.known_as): old for old in outdated if old.exclusion != OUTDATED}
-    fresh = [entry for entry in entries if entry.key not in study]
+    there = {entry.key for entry in earlier}
+    fresh = [entry for entry in entries if entry.key not in there]
     heirs = {new.key: _heir(new, old) for new in fresh if (old := forerunners.get((_place(new), new.known_as)))}
     saved = [old for old in study.cohort if old.files and not old.paths and _place(old) not in places]
     changes = {new.key: new for new in _doubted(fresh, saved)} | heirs
     entries = [changes.get(entry.key, entry) for entry in entries]
 
     keys = {entry.key for entry in entries}
-    study = study.excluded(*(old.key for old in outdated if old.edited and old.in_cohort), reason=OUTDATED)
-    study = study.removed(*(old.key for old in outdated if not old.edited and old.key not in keys))
+    if outdated:
+        study = study.excluded(*(old.key for old in outdated if old.edited and old.in_cohort), reason=OUTDATED)
+        study = study.removed(*(old.key for old in outdated if not old.edited and old.key not in keys))
     study = _results_apart(study.with_entries(entries))
     if not as_pair:
         return study
@@ -84,7 +86,7 @@ def with_read(study: Study, arrived: Sequence[Entry], *, as_pair: bool) -> Study
 def _results_apart(study: Study) -> Study:
     """Beside observed trees, a saved mean or frame of a morph is no subject. Among their like, they are the cohort."""
     results = [entry for entry in study.entries if entry.derived or entry.as_read.derived or entry.as_read.interpolated]
-    if len(results) == len(study.entries):
+    if len(results) in (0, len(study.entries)):
         return study
     return study.with_entries(replace(entry, derived=True) for entry in results if entry.paths and not entry.derived)
 

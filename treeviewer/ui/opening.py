@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from treeviewer.engine.spaces.suiting import traits
 from treeviewer.formats.limits import UnclearImage, UnclearSegment
 from treeviewer.formats.phylogenies.nexus import DRAWABLE
 from treeviewer.formats.reading import Options
@@ -83,7 +84,9 @@ class Opener:
         def arrivals(job: Job) -> Iterator[_News]:
             beside = None if workspace.is_demo else workspace.study
             for arrival in opening(paths, reading_progress(job), options, beside=beside):
-                # Matching is remembered, so the window need not wait for it.
+                # Traits and matching are remembered, so the window need not wait for them.
+                for entry in arrival.entries:
+                    traits(entry.tree)
                 fit = arrival.into(workspace.study).attachment if arrival.table else None
                 yield _News(arrival, fit, _is_one_airway(arrival, job))
 

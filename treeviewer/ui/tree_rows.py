@@ -48,11 +48,11 @@ class TreeRows(QListWidget):
         before, self.entries = self.entries, entries
         if len(entries) < len(before):
             self.model().removeRows(len(entries), len(before) - len(entries))
-        for row, entry in enumerate(entries):
+        for row, entry in enumerate(() if entries is before else entries):
             if row >= len(before):
                 item = QListWidgetItem(entry.name, self)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            elif entry.name != before[row].name:
+            elif entry is not before[row] and entry.name != before[row].name:
                 self.item(row).setText(entry.name)
 
     def marks(self, entry: Entry) -> list[str]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from treeviewer.study.entry import Entry
 from treeviewer.study.history import History
+from treeviewer.study.kinds import kinds
 from treeviewer.study.study import Study
 from treeviewer.study.subjects import Attachment, Subject
 from treeviewer.ui.jobs import Job, Jobs
@@ -86,7 +87,8 @@ class Workspace(QObject):
     @property
     def chosen(self) -> list[Entry]:
         """What the list's actions apply to: the selection, or else the current tree."""
-        return [self.study[key] for key in self.selection if key in self.study] or [*filter(None, [self.current])]
+        study = self.study
+        return [study[key] for key in self.selection if key in study] or [*filter(None, [self.current])]
 
     @property
     def unsaved(self) -> bool:
@@ -178,11 +180,11 @@ class Workspace(QObject):
 
     def _step(self, step: Callable[[], None]) -> None:
         """The tree that it changes becomes the current one, so that nothing is undone out of sight."""
-        before = set(self.study.entries)
+        before = {entry.key: entry for entry in self.study.entries}
         step()
-        changed = [entry for entry in self.study.entries if entry not in before]
-        if changed and self.current not in changed:
-            self._current = changed[0].key
+        changed = [own.key for own in self.study.entries if (old := before.get(own.key)) is not own and old != own]
+        if changed and (current := self.current) and current.key not in changed:
+            self._current = changed[0]
         self._announce()
 
     def _switch(self, history: History, names: Mapping[str, str]) -> None:
@@ -204,6 +206,7 @@ class Workspace(QObject):
         study = self.study
 
         def match(job: Job) -> Iterator[_Matched]:
+            kinds(study)  # remembered, for the cohort that is made once this ends
             subjects = ((entry.key, study.subject(entry.key)) for entry in study.entries)
             yield study.attachment, {key: subject for key, subject in subjects if subject}
 

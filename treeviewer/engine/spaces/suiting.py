@@ -1,6 +1,7 @@
 """Which metrics suit which trees. It is all read off the table, and quick enough for a menu."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from treeviewer.engine.spaces.metrics import DEFAULT, METRICS, Metric, by_family, chosen_metric
@@ -10,7 +11,27 @@ from treeviewer.model.tree import Tree
 from treeviewer.model.wording import listed
 
 _MOST_OFFERED = 4
-_with_volume: WeakKeyDictionary[Tree, bool] = WeakKeyDictionary()
+_NEEDS = {(metric.sees, metric.needs_radii): metric for metric in METRICS.values()}.values()
+
+
+class Traits(NamedTuple):
+    """All by which the metrics tell trees apart."""
+
+    laid_out: bool
+    phylogram: str
+    has_volume: bool
+    lacks: tuple[str, ...]
+
+
+_traits: WeakKeyDictionary[Tree, Traits] = WeakKeyDictionary()
+
+
+def traits(tree: Tree) -> Traits:
+    if (known := _traits.get(tree)) is None:  # the window asks of thousands at every change
+        frame, lacks = tree.frame, tuple(lack(metric, tree) for metric in _NEEDS)
+        solid = has_measured_radii(tree) and not frame.laid_out and not tree.is_flat
+        known = _traits[tree] = Traits(frame.laid_out, frame.phylogram, solid, lacks)
+    return known
 
 
 def lack(metric: Metric, tree: Tree) -> str:
@@ -46,9 +67,7 @@ def in_force(metric: str, trees: Sequence[Tree]) -> Metric:
 
 def has_volume(tree: Tree) -> bool:
     """It is not flat, and its radii were measured. Among such trees elastic QED is the more reliable metric."""
-    if tree not in _with_volume:  # the window asks of thousands at every change
-        _with_volume[tree] = has_measured_radii(tree) and not tree.frame.laid_out and not tree.is_flat
-    return _with_volume[tree]
+    return traits(tree).has_volume
 
 
 def metric_for(trees: Sequence[Tree], asked: str | None) -> str:

@@ -94,10 +94,12 @@ class MapPanel(AnalysisPanel[Findings]):
         cohort.measured(job.progress)
         job.title, job.total = "Mapping" if options["map"] else "Clustering", 0
         found = map_of(cohort, job.progress, **options["map"]) if options["map"] else None
+        shown = found.turned_like(self._first_map) if found else None
+        _ = shown and (shown.headcount, shown.distance_method)  # these look at every tree, and are remembered
         yield Findings(
             {entry.key: tree for entry, tree in zip(cohort.entries, cohort.compared(job.progress), strict=True)},
             found,
-            found.turned_like(self._first_map) if found else None,
+            shown,
             clusters_of(cohort, job.progress, **options["clusters"]) if options["clusters"] else None,
             outliers_of(cohort, job.progress) if options["outliers"] else None,
         )

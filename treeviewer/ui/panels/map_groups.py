@@ -69,8 +69,8 @@ class DrawnGroups(QWidget):
 
         def confirm() -> None:
             if listed := [key for key in keys if key in workspace.study]:
-                workspace.do(step, workspace.study.grouped(*listed, name=name.text()))
                 workspace.select(())
+                workspace.do(step, workspace.study.grouped(*listed, name=name.text()))
                 self.chosen.select(workspace.study[listed[0]].drawn_group)
                 self.made.emit()
 

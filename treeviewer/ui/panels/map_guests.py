@@ -82,9 +82,10 @@ class Guests(QObject):
         return x, y
 
     def _take(self, guests: "list[Guest]") -> None:
-        self.placed = {guest.id: guest for guest in guests}
-        self._follow_pair()
-        self.changed.emit()
+        if guests or self.placed:
+            self.placed = {guest.id: guest for guest in guests}
+            self._follow_pair()
+            self.changed.emit()
 
     def _follow_pair(self) -> None:
         if not (on := self._map):

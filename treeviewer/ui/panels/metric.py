@@ -1,36 +1,26 @@
 """The choice of the study's metric."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
 
 from treeviewer.engine.spaces.metrics import AUTOMATIC, DEFAULT, METRICS, RELIABLE, Metric, by_family
-from treeviewer.engine.spaces.suiting import has_volume, in_force, lack, suits
+from treeviewer.engine.spaces.suiting import in_force, lack, suits, traits
 from treeviewer.model.tree import Tree
 from treeviewer.ui.widgets import DropDown
 from treeviewer.ui.workspace import Workspace
 
 _FLAGS_ROLE = Qt.ItemDataRole.UserRole - 1
-_NEEDS = {(metric.sees, metric.needs_radii): metric for metric in METRICS.values()}.values()
 _AUTOMATIC_TIP = (
     f"{RELIABLE.title} for the distances, map, clusters and group tests of 3D trees with radii, since it is the more "
     f"reliable there.\n{DEFAULT.title} for pairs, means, variation, results by branch, and all else."
 )
-_known: WeakKeyDictionary[Tree, Hashable] = WeakKeyDictionary()
 
 
 def choose_metric(workspace: Workspace, name: str) -> None:
     study = workspace.study
     workspace.do("Change metric", study.with_settings(replace(study.settings, metric=name)))
-
-
-def _traits(tree: Tree) -> Hashable:
-    if tree not in _known:
-        lacks = (lack(metric, tree) for metric in _NEEDS)
-        _known[tree] = tree.frame.laid_out, tree.frame.phylogram, has_volume(tree), *lacks
-    return _known[tree]
 
 
 def _automatic_title(metric: Metric) -> str:
@@ -68,7 +58,7 @@ class MetricBox(DropDown):
         """`of_cohort`: the tab rests on the distances among them all."""
         self._of_cohort = of_cohort
         if trees != self._trees:
-            self._trees, self._unlike = trees, list({_traits(tree): tree for tree in trees}.values())
+            self._trees, self._unlike = trees, list({traits(tree): tree for tree in trees}.values())
             self._grey_out()
         self._follow()
 
