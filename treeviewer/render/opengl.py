@@ -6,10 +6,13 @@ Without OpenGL VTK crashes the process, whatever `SupportsOpenGL` says, so the t
 import os
 import subprocess
 import sys
+import threading
 from functools import cache
 from typing import Any
 
 from treeviewer.model.errors import TreeviewerError
+
+_passed_elsewhere = threading.Event()
 
 
 @cache
@@ -19,8 +22,13 @@ def start_trial() -> subprocess.Popen[bytes]:
     return subprocess.Popen([sys.executable, "-P", "-m", __name__], stdout=silent, stderr=silent)
 
 
+def skip_trial() -> None:
+    """In a process whose parent has passed it."""
+    _passed_elsewhere.set()
+
+
 def require_opengl() -> None:
-    if start_trial().wait() != 0:
+    if not _passed_elsewhere.is_set() and start_trial().wait() != 0:
         raise TreeviewerError(
             "Drawing needs OpenGL 3.2, which is not available here; install a graphics driver, "
             "or Mesa (on Debian and Ubuntu: libegl1 libgl1 libgl1-mesa-dri)."

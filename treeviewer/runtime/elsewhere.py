@@ -26,7 +26,9 @@ class _Outcome(NamedTuple):
 class Worker:
     """A process that starts with the first call, and lasts until it is closed. Threads take turns at it."""
 
-    def __init__(self) -> None:
+    def __init__(self, set_up: Callable[[], object] | None = None) -> None:
+        """The process calls `set_up` as it starts."""
+        self._set_up = set_up
         self._turn, self._life = threading.Lock(), threading.Lock()
         self._running: tuple[BaseProcess, Connection] | None = None
         self._held: tuple[object, ...] = ()
@@ -83,7 +85,7 @@ class Worker:
             if not self._running:
                 context = multiprocessing.get_context("spawn")
                 ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=(theirs,), daemon=True)
+                process = context.Process(target=_serve, args=(theirs, self._set_up), daemon=True)
                 process.start()
                 theirs.close()
                 self._running, self._held = (process, ours), ()
@@ -103,12 +105,14 @@ def in_another_process(work: Callable[..., _Result], progress: Progress) -> _Res
         return worker.call(work, progress=progress)
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, set_up: Callable[[], object] | None) -> None:
     def progress(done: int, total: int) -> None:
         if connection.poll():  # a request to stop, or the end of the process that asked
             raise Cancelled
         connection.send((done, total))
 
+    if set_up:
+        set_up()
     held: tuple[object, ...] = ()
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while True:

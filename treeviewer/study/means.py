@@ -140,7 +140,7 @@ class GeodesicResult(DistanceResult):
     def settings(self) -> Settings:
         return self.cohort.with_geodesic.settings
 
-    @property
+    @cached_property
     def distance_method(self) -> str:
         return cohort_method(self.settings, self.cohort.trees, self.cohort.depth_note)
 

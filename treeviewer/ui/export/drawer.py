@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from treeviewer.model.errors import TreeviewerError
+from treeviewer.render.opengl import skip_trial
 from treeviewer.runtime.elsewhere import Worker
 from treeviewer.ui.export.content import Content
 from treeviewer.ui.jobs import Job
@@ -36,7 +37,7 @@ class Spare(QObject):
 
     def take(self) -> Worker:
         worker, self._worker = self._worker, None
-        return worker or Worker()
+        return worker or Worker(skip_trial)
 
     def keep(self, worker: Worker) -> None:
         if self._closed or not worker.is_idle:
@@ -108,7 +109,7 @@ class Drawer(QObject):
 
     def hand_over(self) -> Worker:
         """The process, which holds the content already. Whoever takes it closes it, or gives it to `spare`."""
-        worker, self._worker = self._worker, Worker()
+        worker, self._worker = self._worker, Worker(skip_trial)
         return worker
 
     def close(self) -> None:
