@@ -56,7 +56,7 @@ def start(qtbot, tmp_path, monkeypatch, tick_ms, plain_motion, shared_canvas, sh
     monkeypatch.setenv("TREEVIEWER_RECOVERY", str(tmp_path / "recovery"))
     monkeypatch.setattr(DemoSubject, "grow", lambda subject: pickle.loads(_grown(subject)))
     monkeypatch.setattr("treeviewer.ui.main_window.Canvas", lambda: shared_canvas)
-    monkeypatch.setattr("treeviewer.ui.export.drawer.Worker", lambda: shared_worker)
+    monkeypatch.setattr("treeviewer.ui.export.drawer.Worker", lambda set_up: shared_worker)
     monkeypatch.setattr("treeviewer.ui.export.preview.Preview.longest", 120)  # software OpenGL pays for each pixel
     monkeypatch.setattr(timeline, "_TICK_MS", tick_ms)
 
