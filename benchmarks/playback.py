@@ -104,6 +104,7 @@ cases = {
     "demo airways": [subject.grow() for subject in treeviewer.demo_subjects()[:2]],
     "3,001 synthetic branches of 6 points": [space_filling_tree(3_001, seed) for seed in (0, 1)],
     "3,001 synthetic straight branches": [space_filling_tree(3_001, seed, 2) for seed in (0, 1)],
+    "60,001 synthetic branches of 6 points": [space_filling_tree(60_001, seed) for seed in (0, 1)],
 }
 if "TREEVIEWER_DATA" in os.environ:
     files = sorted(Path(os.environ["TREEVIEWER_DATA"], "vessel/brava/vtp").iterdir())

@@ -5,6 +5,7 @@
 With `small`, the trees have seven branches and are not aligned, which leaves the list and the map as they are.
 """
 
+import gc
 import os
 import resource
 import sys
@@ -34,23 +35,34 @@ def small(seed, narrowed):
 
 
 def timed(window, title, *steps):
-    """A stall is a step until it is painted, or a turn of the event loop while its jobs run."""
-    stalls, began = [], time.perf_counter()
+    """A stall is a step until it is painted, or a turn of the event loop while its jobs run.
+
+    A full search for garbage comes in a lull, whatever was done before, and so is told apart.
+    """
+    stalls, searches, began = [], [], time.perf_counter()
+
+    def note(phase, details):
+        if details["generation"] == 2:
+            searches.append(np.array([time.perf_counter(), time.thread_time()]) * (-1 if phase == "start" else 1))
 
     def turn(step):
-        wall, cpu = time.perf_counter(), time.thread_time()
+        wall, cpu, earlier = time.perf_counter(), time.thread_time(), len(searches)
         step()
         QApplication.processEvents()
-        stalls.append((time.perf_counter() - wall, time.thread_time() - cpu))
+        stalls.append(np.array([time.perf_counter() - wall, time.thread_time() - cpu]) - sum(searches[earlier:]))
 
+    gc.callbacks.append(note)
     for step in steps:
         turn(step)
     while window.jobs.running:
         time.sleep(0.005)
         turn(lambda: None)
+    gc.callbacks.remove(note)
     (wall, cpu), took = 1000 * np.max(stalls, axis=0), time.perf_counter() - began
     usual = f", median {1000 * np.median(stalls[: len(steps)], axis=0)[1]:.0f}" * (len(steps) >= MOVES)
     print(f"  {title}: longest stall {wall:.0f} ms ({cpu:.0f} of CPU{usual}); over in {took:.1f} s", flush=True)
+    for wall, cpu in 1000 * np.reshape(searches, (-1, 2, 2)).sum(axis=1):
+        print(f"    and a full search for garbage of {wall:.0f} ms ({cpu:.0f} of CPU)")
 
 
 def use_the_list(window, do):

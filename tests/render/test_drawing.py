@@ -77,6 +77,14 @@ def test_only_thin_branches_of_large_trees_in_motion_are_lines():
     assert radii[tubed].min() >= radii[~tubed].max()
 
 
+def test_lines_past_their_budget_keep_every_other_sample_and_their_ends():
+    curves = [np.linspace((0, 0, 0), (0, 0, 9), 6), np.linspace((0, 0, 9), (5, 0, 9), 5), [(0, 0, 9), (0, 5, 9)]]
+    figure = Stage.of([Tree.from_curves([-1, 0, 0], curves)], "tree").figures[Role.A]
+    mesh = figure.mesh(replace(IN_MOTION, triangles=0, lines_beyond=0, line_samples=10))
+    lines = np.split(mesh.line_samples, mesh.line_offsets[1:-1])
+    assert [line.tolist() for line in lines] == [[0, 2, 4, 5], [6, 8, 10], [11, 12]]
+
+
 def test_a_line_becomes_a_tube_when_it_is_seen_close(canvas):
     rods = Tree.from_vectors([-1, 0, 0], [(0, 0, -400), (300, 0, 0), (-300, 0, 0)], radii=[9, 9, 0.2, 0.2, 0.2, 0.2])
     stage, lines = Stage.of([rods], "tree"), replace(AT_REST, triangles=0, lines_beyond=0)

@@ -55,9 +55,10 @@ class Figure:
 
     def mesh(self, detail: Detail) -> TubeMesh:
         if detail not in self._meshes:
-            sides = sides_within(_LINES if self.rows else detail, np.diff(self.offsets), self._calibres)
+            own = _LINES if self.rows else detail
+            sides = sides_within(own, np.diff(self.offsets), self._calibres)
             hairlines = self._calibres < self._hairline * self.extent  # their tubes could fall between the pixels
-            self._meshes[detail] = TubeMesh(self.offsets, sides, hairlines | (sides == 0))
+            self._meshes[detail] = TubeMesh(self.offsets, sides, hairlines | (sides == 0), own.line_samples)
         return self._meshes[detail]
 
     def lines_seen_close(self, detail: Detail, t: float, camera: Camera, size: Size) -> Ints:

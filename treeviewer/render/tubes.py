@@ -24,16 +24,18 @@ class Detail:
     most_sides: int = 20
     close_ups: bool = False
     """Those lines that are in view, and would be wider than a line, are drawn as tubes after all."""
+    line_samples: float = np.inf
+    """Lines with more samples than this in all keep every second, third or further one, and their ends."""
 
 
 AT_REST = Detail(200_000, lines_beyond=600_000, close_ups=True)
-IN_MOTION = Detail(50_000, lines_beyond=90_000, wall_triangles=50_000)
+IN_MOTION = Detail(50_000, lines_beyond=90_000, wall_triangles=50_000, line_samples=100_000)
 IN_PRINT = Detail(1_500_000, wall_triangles=1_500_000, most_sides=64)
 THUMBNAIL = Detail(30_000, lines_beyond=70_000, wall_triangles=40_000, backdrop_side=512)
 
 
 class TubeMesh:
-    def __init__(self, offsets: Ints, sides: Ints, lines: Flags) -> None:
+    def __init__(self, offsets: Ints, sides: Ints, lines: Flags, line_samples: float = np.inf) -> None:
         """Each strand has a tube of so many `sides`, or none, and may have a line as well."""
         counts = np.diff(offsets)
         self.tubed = sides > 0
@@ -48,8 +50,11 @@ class TubeMesh:
         self.triangles = np.concatenate([none, *corners]).astype(np.int32)
 
         lined = np.flatnonzero(lines)
-        self.line_samples = concatenated_ranges(offsets[lined], counts[lined])
-        self.line_offsets = offsets_of(counts[lined]).astype(np.int32)
+        stride, lasts = int(counts[lined].sum() // line_samples) + 1, counts[lined] - 1
+        kept = -(-lasts // stride) + 1
+        along = np.minimum(stride * concatenated_ranges(np.zeros_like(kept), kept), np.repeat(lasts, kept))
+        self.line_samples = np.repeat(offsets[lined], kept) + along
+        self.line_offsets = offsets_of(kept).astype(np.int32)
 
     def place(self, points: Floats, radii: Floats, vertices: Floats, normals: Floats) -> None:
         """Fill in the vertices and normals for this pose."""

@@ -60,7 +60,8 @@ class Arrival:
         if not self.entries:
             return study
         study = with_read(study, self.entries, as_pair=self.first)
-        return study.with_entries(changed) if (changed := of_one_kind(study.entries)) else study
+        changed = of_one_kind(study.entries) if any(entry.tree.frame.phylogram for entry in self.entries) else ()
+        return study.with_entries(changed) if changed else study
 
 
 class Opened(NamedTuple):
