@@ -58,6 +58,11 @@ def test_a_radius_next_to_nothing_gives_no_angle():
     np.testing.assert_allclose(angles, [np.nan, np.nan, np.degrees(np.arctan2(3, 4))])
 
 
+def test_a_parent_of_next_to_no_radius_gives_no_ratio():
+    tree = Tree.from_vectors([-1, 0, 0], [(0, 0, 5), (3, 0, 4), (0, 3, 4)], radii=[1e-320, 1e-320, 1, 1, 1, 1])
+    assert np.isnan(treeviewer.measure(tree, raw=True).branches["homothety"]).all()
+
+
 @pytest.mark.parametrize(
     ("cell", "place", "words"),
     [
@@ -140,6 +145,12 @@ def test_a_bad_radius_of_a_markup_is_not_blamed_on_its_positions(tmp_path):
     path = texts(**{"mrk.json": json.dumps({"markups": [curve(STEM, [1, "wide", 1])]})})(tmp_path)
     with pytest.raises(FileError, match="a number for each radius"):
         treeviewer.read(path)
+
+
+def test_a_study_that_could_not_be_saved_again_is_not_opened(tmp_path):
+    rewrite(path := samples.STUDY(tmp_path), lambda document: document["trees"][0]["frame"].update(scale=np.nan))
+    with pytest.raises(FileError, match="its trees cannot be read"):
+        treeviewer.open_study(path)
 
 
 def test_a_study_says_which_part_cannot_be_read(tmp_path):

@@ -30,5 +30,5 @@ def unit_vectors(vectors: Floats) -> Floats:
 
 
 def ratios(above: Floats, below: Column) -> Floats:
-    """NaN wherever `below` is not positive."""
-    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
+    """NaN wherever `below` is not positive, or is so small that the ratio would overflow."""
+    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 1e-300 * np.abs(above))

@@ -1,5 +1,6 @@
 """Values from a study's document, checked against their types. What does not fit raises an ordinary error."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -45,4 +46,6 @@ def checked(value: Any, hint: Any) -> Any:
         return tuple(checked(item, get_args(hint)[0]) for item in checked(value, list))
     if not isinstance(value, (int, float) if hint is float else hint):
         raise TypeError("a value is of the wrong type")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("the study could not be saved again")
     return value
