@@ -7,6 +7,7 @@ from PIL import Image
 
 import treeviewer
 from tests.tracing.grey.vessels import dice, phantom
+from treeviewer.model.errors import ClusterError
 
 
 @pytest.fixture(autouse=True)
@@ -45,3 +46,12 @@ def test_noise_gives_a_diagram_and_no_tree(command, tmp_path):
     status, _, errors = command("segment", "noise.png", "-o", "t.swc", "--diagram", "d.csv")
     assert status == 1 and "noise.png: the image gives no tree" in errors
     assert (tmp_path / "d.csv").exists() and not (tmp_path / "t.swc").exists()
+
+
+def test_a_failing_cluster_is_not_blamed_on_the_image(command, monkeypatch):
+    def lost(*_):
+        raise ClusterError("The connection has ended.")
+
+    monkeypatch.setattr("treeviewer.tracing.masks.trace.traced_once", lost)
+    status, _, errors = command("segment", "in.tif", "--filter", "none", "--level", 0.5, "-o", "t.swc")
+    assert (status, errors.splitlines()[-1]) == (1, "The connection has ended.")

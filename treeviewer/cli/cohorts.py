@@ -20,6 +20,19 @@ if TYPE_CHECKING:
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 ADJUST = click.option("--adjust", multiple=True, metavar="COLUMN", help="A covariate to adjust for; may be repeated.")
 SEED = click.option("--seed", type=click.IntRange(0), default=0, help="Of the random numbers.")
+QUESTION = together(
+    click.option("--by", metavar="COLUMN", help="Of the subject table: groups, or a number.  [default: its groups]"),
+    click.option("--group", "groups", multiple=True, metavar="NAME", help="Only these groups, the reference first."),
+    click.option("--classes", is_flag=True, default=None, help="Take a column of numbers as groups."),
+    ADJUST,
+    click.option("--person", metavar="COLUMN", help="Whose each tree is, if the table's heading does not show it."),
+    click.option(
+        "--paired/--unpaired", default=None, help="Compare within persons, or between.  [default: by the design]"
+    ),
+    click.option("--permutations", type=int, help="[default: 4999]"),
+    SEED,
+)
+"""What a permutation test asks."""
 
 
 class Reportable(Protocol):

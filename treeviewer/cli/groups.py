@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from treeviewer.cli.cohorts import ADJUST, AS_JSON, SEED, OpenCohort, on_a_cohort, report
+from treeviewer.cli.cohorts import AS_JSON, QUESTION, OpenCohort, on_a_cohort, report
 from treeviewer.cli.filming import check_morph, film_morph, morph_option
 from treeviewer.cli.outputs import OUTPUT
 from treeviewer.cli.paper import FIGURE, draw_figure
@@ -18,14 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command(short_help="Test whether, and where, groups differ or shape goes with a number.")
-@click.option("--by", metavar="COLUMN", help="Of the subject table: groups, or a number.  [default: its groups]")
-@click.option("--group", "groups", multiple=True, metavar="NAME", help="Only these groups, the reference first.")
-@click.option("--classes", is_flag=True, help="Take a column of numbers as groups.")
-@ADJUST
-@click.option("--person", metavar="COLUMN", help="Whose each tree is, if the table's heading does not show it.")
-@click.option("--paired/--unpaired", default=None, help="Compare within persons, or between.  [default: by the design]")
-@click.option("--permutations", type=int, help="[default: 4999]")
-@SEED
+@QUESTION
 @AS_JSON
 @click.option("-o", "--output", type=OUTPUT, help="Write the tests as CSV.")
 @click.option("--branches", type=OUTPUT, help="Write a row for each branch of the mean as CSV.")
@@ -37,7 +30,7 @@ def compare(
     open_cohort: OpenCohort,
     by: str | None,
     groups: tuple[str, ...],
-    classes: bool,
+    classes: bool | None,
     person: str | None,
     as_json: bool,
     output: Path | None,

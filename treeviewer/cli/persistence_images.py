@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from treeviewer.cli.cohorts import ADJUST, AS_JSON, SEED, OpenCohort, on_a_cohort, report
+from treeviewer.cli.cohorts import AS_JSON, QUESTION, OpenCohort, on_a_cohort, report
 from treeviewer.cli.outputs import OUTPUT
 from treeviewer.cli.paper import FIGURE, draw_figure
 from treeviewer.cli.reporting import progress_bar, wait_for_kernels
@@ -14,16 +14,9 @@ from treeviewer.cli.reporting import progress_bar, wait_for_kernels
 @click.command("persistence-images", short_help="Average persistence images, and test where groups differ.")
 @click.option("--function", default="radial", metavar="NAME",
               help="One of those of 'barcode', or loops.  [default: radial]")  # fmt: skip
-@click.option("--by", metavar="COLUMN", help="Of the subject table: groups, or a number.  [default: its groups]")
-@click.option("--group", "groups", multiple=True, metavar="NAME", help="Only these groups, the reference first.")
-@click.option("--classes", is_flag=True, default=None, help="Take a column of numbers as groups.")
-@ADJUST
-@click.option("--person", metavar="COLUMN", help="Whose each tree is, if the table's heading does not show it.")
-@click.option("--paired/--unpaired", default=None, help="Compare within persons, or between.  [default: by the design]")
+@QUESTION
 @click.option("--pixels", type=int, help="Along each side.  [default: 40]")
 @click.option("--sigma", type=float, help="Of the Gaussians, in the function's unit.  [default: 4% of the range]")
-@click.option("--permutations", type=int, help="[default: 4999]")
-@SEED
 @AS_JSON
 @click.option("-o", "--output", type=OUTPUT, help="Write a row for each pixel as CSV: means, differences and p.")
 @click.option("--vectors", type=OUTPUT, help="Write a row of pixels for each tree as CSV.")

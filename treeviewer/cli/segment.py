@@ -14,7 +14,7 @@ from treeviewer.cli.paper import PAPER, draw_figure
 from treeviewer.cli.reporting import note, progress_bar
 from treeviewer.cli.saving import FOLDER_FORMAT, TREES, check_table_name, is_folder, save_trees
 from treeviewer.cli.scheduler import SCHEDULER
-from treeviewer.model.errors import FileError, TreeviewerError
+from treeviewer.model.errors import ClusterError, FileError, TreeviewerError
 from treeviewer.model.files import check_targets
 from treeviewer.tracing.grey.settings import FILTERS, VESSELS, GreySettings
 
@@ -98,7 +98,7 @@ def segment(
         if overlay:
             write_overlay(result, overlay, overwrite=may_overwrite())
         trees = result.trees
-    except FileError:
+    except (ClusterError, FileError):
         raise
     except TreeviewerError as error:
         raise FileError(source, f"{str(error)[0].lower()}{str(error)[1:]}") from error
