@@ -25,7 +25,7 @@ from treeviewer.study.groups.column_tests import ColumnTest, column_test
 
 TRACK_TIMES = np.linspace(0, 1, 41)
 _PLACED_TIMES = np.linspace(0, 1, 5)
-_MOST_LANDMARKS = 64
+_MOST_GUIDES = 64
 _DECIMALS = 8
 _UNSETTLED = " The search stopped before it had settled."
 _VERDICTS = (
@@ -188,15 +188,15 @@ class CohortMap(DistanceResult):
         return CubicSpline(_PLACED_TIMES, stops, bc_type="natural")(TRACK_TIMES)
 
     def _stops(self, frames: list[Tree], progress: Progress) -> Floats:
-        """As `locate`, but the frames between the ends are measured against a few trees only."""
+        """As `locate`, but the frames between the ends are measured against a few trees only: the guides."""
         cohort, ends = self.cohort, [frames[0], frames[-1]]
         prepared = cohort.prepared(progress)
-        spread = np.linspace(0, len(cohort) - 1, _MOST_LANDMARKS).round().astype(int)
-        landmarks = np.unique([*spread, *(place for place, tree in enumerate(prepared) if tree in ends)])
-        rows = cohort.settings.distances_to(frames, cohort.part(landmarks.tolist()).compared(progress), progress)
+        spread = np.linspace(0, len(cohort) - 1, _MOST_GUIDES).round().astype(int)
+        guides = np.unique([*spread, *(place for place, tree in enumerate(prepared) if tree in ends)])
+        rows = cohort.settings.distances_to(frames, cohort.part(guides.tolist()).compared(progress), progress)
         whole = self.embedding
-        stops = replace(whole, points=whole.points[landmarks], distances=among(whole.distances, landmarks)).place(rows)
-        # The landmarks alone put a derived end a little off the point that all the trees give it.
+        stops = replace(whole, points=whole.points[guides], distances=among(whole.distances, guides)).place(rows)
+        # The guides alone put a derived end a little off the point that all the trees give it.
         first, last = self.locate(ends, progress) - stops[[0, -1]]
         return np.asarray(stops + (first + np.outer(_PLACED_TIMES, last - first)))
 
