@@ -101,6 +101,8 @@ class Classes:
     neutral: str = "no value"
     """What -1 means. If it is empty, the legend leaves it out."""
     neutral_colour: str = FAINT
+    notable: tuple[int, ...] = ()
+    """The codes whose branches keep their labels in a view too small for all."""
 
     def colouring(self, title: str) -> Colouring:
         return Colouring(title, partial(self._paint, title))

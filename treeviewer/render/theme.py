@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-# Okabe and Ito's palette, with a yellow that shows on white, then some of Paul Tol's.
-CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d9c916", "#0072b2", "#d55e00", "#88ccaa", "#aa4499", "#999933")
+# Okabe and Ito's palette, with a yellow that shows on white, and then three that keep clear of those.
+CLASSES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d8d028", "#0072b2", "#d55e00", "#90c8a0", "#a84090", "#707058")
 _YELLOW = 4
-GROUPS = ("#009e73", "#9a5fe0", "#c2452d", "#d9c916", "#0072b2", "#cc79a7", "#88ccaa", "#999933", "#aa4499", "#8c6d4f")
+GROUPS = ("#0aa082", "#b464f0", "#aa460a", "#e6be78", "#fa505a", "#1450d2", "#965a8c", "#8c1ea0", "#788c1e", "#6478be")
 """For groups of trees, among which A and B must keep their own colours."""
 # After viridis, but starting lighter: its darkest end would be lost on a dark ground.
 RAMP = ("#6463c2", "#3590b4", "#26b48e", "#84d552", "#ecd81c")

@@ -15,7 +15,7 @@ from treeviewer.study.anatomy.reference_sites import QUANTITIES
 
 _TAIL = 50 * FLAGGED_SHARE
 _BANDS = (_TAIL, 10, 90, 100 - _TAIL)
-_COLOURS = (DIVERGING[0], DIVERGING[2], "#9fd3b4", DIVERGING[4], DIVERGING[6])
+BAND_COLOURS = (DIVERGING[0], DIVERGING[2], "#b0d0b8", DIVERGING[4], DIVERGING[6])
 _FURTHEST = 3.6
 """In standard deviations. What lies beyond is drawn here."""
 
@@ -34,7 +34,9 @@ def percentile_shadings(standing: Standing) -> dict[str, Classes]:
         low, high = QUANTITIES[quantity].ends
         between = (f"{start:g} to {end:g}" for start, end in pairwise(_BANDS))
         labels = f"under {_BANDS[0]:g}: {low}", *between, f"over {_BANDS[-1]:g}: {high}"
-        shadings[shading_title(standing, quantity)] = Classes(codes, labels, _COLOURS, "not compared")
+        shadings[shading_title(standing, quantity)] = Classes(
+            codes, labels, BAND_COLOURS, "not compared", notable=(0, len(_BANDS))
+        )
     return shadings
 
 
@@ -57,7 +59,7 @@ def percentile_plot(standing: Standing, quantity: str | None = None) -> Plot:
         Points(
             _across(np.array([rank.percentile for rank in ranks])),
             rows,
-            [_COLOURS[_band(rank)] if rank.flagged else "text" for rank in ranks],
+            [BAND_COLOURS[_band(rank)] if rank.flagged else "text" for rank in ranks],
             "diamond",
             8,
             ids=[int(rank.branches[0]) for rank in ranks],
