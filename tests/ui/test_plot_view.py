@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from treeviewer.render.colouring import Legend
-from treeviewer.render.plots.description import Axis, Bars, Image, Plot, Points, Rule, Segments
+from treeviewer.render.plots.description import Axis, Bars, Image, Plot, Points, Rule, Segments, Texts
 from treeviewer.render.theme import DARK, DIVERGING, LIGHT, RAMP, rgb
 from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.widgets import Panel
@@ -167,6 +167,13 @@ def test_a_scroll_bar_that_comes_or_goes_does_not_change_how_high_a_plot_may_be(
         seen.append((view.width(), view.maximumHeight()))
     widths, limits = map(set, zip(*seen, strict=True))
     assert len(widths) == 2 and len(limits) == 1
+
+
+def test_words_at_one_place_keep_off_each_other(show):
+    words = Texts([1, 1, 1], 1.5, ["HHHH"] * 3, [RED, GREEN, BLUE], size=2, hanging=True)
+    view = show(Plot([words], Axis(limits=(0, 2)), Axis(limits=(0, 2))))
+    heights = [place_of_colour(view, colour).y() for colour in (RED, GREEN, BLUE)]
+    assert np.diff(heights).min() > 2 * view.fontMetrics().capHeight()
 
 
 def test_a_name_of_two_lines_is_shown_whole_on_one(show):

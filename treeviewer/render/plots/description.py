@@ -114,6 +114,8 @@ class Texts:
     """A line that would be cut short is left out, as a number should be."""
     backed: bool = False
     """On paper, a line that would run through one stops short of it."""
+    hanging: bool = False
+    """Each drops by as many lines as it takes to clear the ones before it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,5 +1,6 @@
 """The words within a plot on paper."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,12 +14,11 @@ from treeviewer.render.plots.callouts import placed_callouts
 from treeviewer.render.plots.description import Callouts, Plot, Rule, Texts
 from treeviewer.render.plots.layout import Span, colour_of, fitted_lines, label_corner, rule_ends, shown_parts
 from treeviewer.render.plots.surface import EM, PLAIN, SMALLEST, TICK, Area, Surface
+from treeviewer.render.plots.word_places import INKED, NUDGES, WordPlaces, shifts_of
 from treeviewer.render.theme import LIGHT, Theme
 from treeviewer.render.typesetting import cut, width_of
 
 _CALLOUT_SHRINK = 0.9  # paper is sharper than a screen, and cannot be zoomed to make room
-_INKED = 0.84  # the share of a line's size that letters fill
-_SHIFTS = (0, 1.15, -1.15)
 
 
 class _Word(NamedTuple):
@@ -42,7 +42,7 @@ def height_for_words(plot: Plot, shown: tuple[Span, Span], width: float) -> floa
     starts, ends, heights, sizes = np.reshape(boxes, (-1, 4)).T[:, :, None]
     gaps = abs(heights - heights.T) / (high - low)
     meeting = (starts < ends.T) & (ends > starts.T) & (gaps > 1e-9)
-    return float(np.max((sizes + sizes.T)[meeting] / 2 / gaps[meeting], initial=0)) * (_INKED if plot.equal else 1.1)
+    return float(np.max((sizes + sizes.T)[meeting] / 2 / gaps[meeting], initial=0)) * (INKED if plot.equal else 1.1)
 
 
 class Writer:
@@ -50,16 +50,14 @@ class Writer:
 
     def __init__(self, surface: Surface, axes: Axes, box: Area, plot: Plot, shown: tuple[Span, Span]) -> None:
         self._surface, self._axes, self._plot, self._shown = surface, axes, plot, shown
-        self._size, self._taken = np.array(box[2:]), np.empty((0, 4))
+        self._size, self._places = np.array(box[2:]), WordPlaces(box.width, box.height)
         self._left_out = 0
 
     def texts(self, mark: Texts, order: int) -> None:
         per_unit = self._size[0] / (self._shown[0][1] - self._shown[0][0])
-        # One that is set against something, as support is against its branch, would be misread a line away.
-        shifts = () if mark.room is not None else _SHIFTS if mark.anchor == 0.5 else (0,)
         for word in _words(mark, per_unit, self._surface.theme):
             place = self._seen(np.array([word.x, word.y]))
-            self._write(word, place, mark.anchor, order, shifts, backed=mark.backed)
+            self._write(word, place, mark.anchor, order, shifts_of(mark), backed=mark.backed)
 
     def callouts(self, mark: Callouts, order: int) -> None:
         style = PLAIN._replace(size=max(_CALLOUT_SHRINK * mark.size * EM, SMALLEST))
@@ -87,7 +85,7 @@ class Writer:
             place, anchor = ((width - 2, y + 5), 1) if rule.y is not None else ((x + 4, y - 6), 0)
         ink = colour_of(rule.colour, self._surface.theme)
         word = _Word(rule.label, 0, 0, TICK.size, width_of(rule.label, TICK), ink)
-        self._write(word, np.array(place), anchor, order, _SHIFTS, backed=True)
+        self._write(word, np.array(place), anchor, order, NUDGES, backed=True)
 
     def own_up(self, order: int) -> None:
         """Say in a free corner how many words found no room."""
@@ -104,24 +102,15 @@ class Writer:
         return np.asarray(np.where((self._plot.x.reversed, self._plot.y.reversed), 1 - shares, shares) * self._size)
 
     def _write(
-        self, word: _Word, place: Floats, anchor: float, order: int, shifts: tuple[float, ...], *, backed: bool = False
+        self, word: _Word, place: Floats, anchor: float, order: int, shifts: Sequence[float], *, backed: bool = False
     ) -> bool:
         """At the first of the shifts that is free, if any are given. It says whether it did."""
         (x, y), (room, top), style = place.tolist(), self._size.tolist(), PLAIN._replace(size=word.size)
-        text, width, half = cut(word.text, room, style), min(word.width, room), _INKED * word.size / 2
-        left = min(max(x - anchor * width, 0), room - width)
-        heights = [min(max(y - shift * word.size, half), top - half) for shift in shifts]
-        x0, y0, x1, y1 = self._taken.T
-        free = [
-            own
-            for own in heights
-            if not ((x0 < left + width) & (left < x1) & (y0 < own + half) & (own - half < y1)).any()
-        ]
-        if shifts and not free:
+        text, width, half = cut(word.text, room, style), min(word.width, room), INKED * word.size / 2
+        if not (spot := self._places.take(x - anchor * width, y, width, word.size, shifts)):
             self._left_out += 1
             return False
-        y, zoom = free[0] if shifts else y, self._surface.zoom
-        self._taken = np.vstack([self._taken, (left - 0.3, y - half, left + width + 0.3, y + half)])
+        (left, y), zoom = spot, self._surface.zoom
         if backed:  # no higher than its letters, so that it spares a line along which they run
             corner, sides = np.array([(left - 0.3, y - half), (width + 0.6, 2 * half)]) / self._size
             ground = Rectangle(corner, *sides, facecolor=self._surface.theme.view, alpha=0.85, linewidth=0)

@@ -61,15 +61,15 @@ def profile_axes(places: Places, top: float) -> tuple[Axis, Axis]:
 
 
 def name_bands(places: Places, way: Ints, top: float) -> list[Mark]:
-    """Every other named bronchus is tinted. The names take turns on three lines, as most are short."""
+    """Every other named bronchus is tinted."""
     stretches = places.stretches(way)
     if not stretches:
         return []
     names, starts, ends = (np.array(column) for column in zip(*stretches, strict=True))
-    middles, lines = (starts + ends) / 2, np.arange(len(names)) % 3
+    middles = (starts + ends) / 2
     return [
         Bars(middles[::2], np.full(len(middles[::2]), _HEADROOM * top), NEUTRAL, 0, (ends - starts)[::2], opacity=0.16),
-        Texts(middles, top * (_HEADROOM - 0.06 - 0.09 * lines), names.tolist(), "muted", size=0.9),
+        Texts(middles, top * (_HEADROOM - 0.06), names.tolist(), "muted", size=0.9, hanging=True),
     ]
 
 
@@ -80,7 +80,9 @@ def profile_shadings(profile: Profile) -> dict[str, Shading | Classes]:
     for own in reversed(whole.found):
         codes[own.branch], losses[own.branch] = 1, 100 * own.diameter_loss
     labels = ["on this profile", "has a narrowing"][: 1 + bool(whole.found)]
-    shadings: dict[str, Shading | Classes] = {"Calibre": Classes(codes, labels, [ALONG, NARROWED][: len(labels)], "")}
+    shadings: dict[str, Shading | Classes] = {
+        "Calibre": Classes(codes, labels, [ALONG, NARROWED][: len(labels)], "", notable=(1,))
+    }
     return shadings | ({"Diameter lost (%)": Shading(losses, (0, 100), neutral="no narrowing")} if whole.found else {})
 
 

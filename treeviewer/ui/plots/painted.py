@@ -21,6 +21,7 @@ from treeviewer.render.plots.layout import (
     point_size,
     shown_parts,
 )
+from treeviewer.render.plots.word_places import WordPlaces, shifts_of
 from treeviewer.render.theme import Theme
 from treeviewer.ui.plots.stamps import paint_discs
 from treeviewer.ui.plots.targets import on_screen, polygon
@@ -54,11 +55,18 @@ class Drawing(_Painted):
         if isinstance(mark, Callouts):
             self._call_out(painter, mark, seen, metrics)
             return
+        box, shifts = seen.mapRect(self.boundingRect()), shifts_of(mark)
+        taken = WordPlaces(box.width(), box.height())
         for (x, y), line, colour in zip(on_screen(places[:, :2], seen).tolist(), lines, colours, strict=True):
+            width = metrics.horizontalAdvance(line)
+            left = x - mark.anchor * width
+            if shifts and box.contains(x, y):
+                spot = taken.take(left - box.left(), box.bottom() - y, width, QFontInfo(font).pixelSize(), shifts)
+                if not spot:
+                    continue
+                left, y = box.left() + spot.left, box.bottom() - spot.middle
             painter.setPen(QColor(colour))
-            painter.drawText(
-                QPointF(x - mark.anchor * metrics.horizontalAdvance(line), y + metrics.capHeight() / 2), line
-            )
+            painter.drawText(QPointF(left, y + metrics.capHeight() / 2), line)
 
     def _call_out(self, painter: QPainter, mark: Callouts, seen: QTransform, metrics: QFontMetricsF) -> None:
         shown, ink = seen.mapRect(self.boundingRect()), QColor(colour_of(str(mark.colours), self._theme))
