@@ -249,6 +249,17 @@ def test_a_short_row_is_filled_by_plots_and_no_taller_or_else_centred():
     assert lefts[2] == pytest.approx((lefts[0] + lefts[1]) / 2)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_page_sets_a_single_panel_beside_a_small_sheet_unless_asked_for_one_column(order):
+    def drop(**options):
+        panels = [replace(DOTS, equal=True), Sheet([DOTS, DOTS])][::order]
+        tops = {text: box.y0 for text, _, box in inked_words(Sheet(panels, lettered=True, **options))[1]}
+        assert not faults_of(Sheet(panels, lettered=True, **options))
+        return tops["a"] - tops["b"]
+
+    assert abs(drop()) < 1 and drop(columns=1) > 100
+
+
 def test_no_text_is_under_5_points_at_one_column():
     card = Plot([Texts([0.5], [0.5], ["leaf"], size=0.5, room=1)], Axis(limits=(0, 1)), Axis(limits=(0, 1)), equal=True)
     assert min(size for _, size, _ in inked_words([card, grouped(40)], width=89)[1]) == pytest.approx(5)

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from contextlib import suppress
+from itertools import groupby, product, takewhile
 from math import ceil, inf, sqrt
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from treeviewer.model.progress import Progress
 from treeviewer.render.exhibit import Exhibit
 from treeviewer.render.plots.description import Plot
 from treeviewer.render.plots.paper_frame import Frame
-from treeviewer.render.plots.surface import EM, FINE, PLAIN
+from treeviewer.render.plots.surface import EM, FINE, PLAIN, CrowdedError
 from treeviewer.render.sheets.blocks import ACROSS, DOWN, Block, Plotted, Row, Shelf, Stack, Views, Words, align_column
 from treeviewer.render.sheets.description import Panel, Sheet, View
 from treeviewer.render.sheets.panels import foot_note, leaves_of, letters_of
@@ -23,6 +25,10 @@ _TITLE, _HEADING = Style(8, "text", bold=True), Style(EM, "text", bold=True)
 _WORDY_PLOT, _PLAIN_PLOT, _LONE_VIEW, _VIEW_IN_GRID = 32 * EM, 22 * EM, 21 * EM, 7 * EM
 """The widths at which they are at their ease."""
 _VIEW_ON_PAGE, _SMALL_PLOT = 38 * EM, 16 * EM
+_SHARES_OF_A_SINGLE = 0.36, 0.43, 0.5
+_EVEN_FOR_VIEWS, _EVEN_FOR_PLOTS = 0.7, 0.6
+"""The least that one height may be of the other beside it. Plots stretch to make up the difference."""
+_WIDENED_ALONE = 2.0  # a plot that has a row to itself would else dwarf the rest of the page
 _MOST_STACKED = 3
 _LONGEST_STRIP = 7
 _MANY_NAMES = 20
@@ -51,9 +57,44 @@ class Arranger:
         if sheet.alike:
             return self._views(sheet, width, asked)
         rows: list[Block] = []
-        for nested, run in groupby(zip(sheet.panels, letters, strict=True), lambda own: isinstance(own[0], Sheet)):
-            rows += self._rows(list(run), width, 1 if nested else asked)
+        waiting = [*zip(sheet.panels, letters, strict=True)]
+        while waiting:
+            if (
+                sheet.lettered
+                and asked != 1
+                and _starts_with_odd_pair(waiting)
+                and (row := self._beside(waiting[:2], width))
+            ):
+                rows.append(row)
+                del waiting[:2]
+                continue
+            nested = isinstance(waiting[0][0], Sheet)
+            run = waiting[:1] if nested else [*takewhile(lambda own: not isinstance(own[0], Sheet), waiting)]
+            if sheet.lettered and not (nested or asked) and len(run) == 1 < len(sheet.panels):
+                rows.append(Row([self._cell(*run[0], width, _WIDENED_ALONE)], width, 0))
+            else:
+                rows += self._rows(run, width, 1 if nested else asked)
+            del waiting[: len(run)]
         return Stack(rows, DOWN)
+
+    def _beside(self, pair: Sequence[tuple[Panel, str]], width: float) -> Row | None:
+        """A sheet and a single panel in one row, if some division of the width makes them about as high."""
+        before, inner = self._placed, next(panel for panel, _ in pair if isinstance(panel, Sheet))
+        wraps = [None, ceil(len(inner.panels) / 2) if inner.alike else 2]
+        tried, bare = [], Words("", PLAIN, width, 1)
+        for share, columns in product(_SHARES_OF_A_SINGLE, wraps):
+            single, rest, self._placed = share * (width - ACROSS), (1 - share) * (width - ACROSS), before
+            widths = [rest if panel is inner else single for panel, _ in pair]
+            with suppress(CrowdedError):
+                halves = [
+                    Row([self._cell(*own, room, 1, columns)], room, 0) for own, room in zip(pair, widths, strict=True)
+                ]
+                low, high = sorted(half.natural for half in halves)
+                tried.append((low / high, Row([(bare, half) for half in halves], widths[0] + ACROSS, 0)))
+        evenness, row = max(tried, key=itemgetter(0), default=(0, None))
+        row = row if evenness >= (_EVEN_FOR_VIEWS if inner.alike else _EVEN_FOR_PLOTS) else None
+        self._placed = before + sum(len(leaves_of(panel)) for panel, _ in pair) * bool(row)
+        return row
 
     def _rows(self, run: Sequence[tuple[Panel, str]], width: float, asked: int | None) -> Iterator[Row]:
         """A short row is filled by plots that can be drawn wider, and any other is centred."""
@@ -78,13 +119,15 @@ class Arranger:
             align_column(blocks)
         return (Row(*own) for own in rows)
 
-    def _cell(self, panel: Panel, letter: str, width: float, widened: float) -> tuple[Words, Block]:
+    def _cell(
+        self, panel: Panel, letter: str, width: float, widened: float, columns: int | None = None
+    ) -> tuple[Words, Block]:
         self._progress(0, self._total)  # laying out many panels can be cancelled too
         if isinstance(panel, Sheet) and not (panel.title or panel.lettered or panel.alike):
-            return Words("", PLAIN, width, 1), self._body(panel, width, first=letter)
+            return Words("", PLAIN, width, 1), self._body(panel, width, columns, letter)
         heading = Words("" if isinstance(panel, View) else panel.title, PLAIN, width, 4, letter)
         if isinstance(panel, Sheet):
-            return heading, self._body(panel, width)
+            return heading, self._body(panel, width, columns)
         if isinstance(panel, View):
             return heading, self._views(panel, width, 1)
         return heading, Plotted(Frame(panel, width, widened), self._share(1))
@@ -123,6 +166,12 @@ class Arranger:
         """For the drawing of the next so many."""
         before, self._placed = self._placed, self._placed + panels
         return lambda done, total: self._progress(before + panels * done // max(total, 1), self._total)
+
+
+def _starts_with_odd_pair(waiting: Sequence[tuple[Panel, str]]) -> bool:
+    """A sheet, and before or after it a panel that would be alone in its row."""
+    nested = [isinstance(panel, Sheet) for panel, _ in waiting[:3]]
+    return nested[:2] == [False, True] or nested in ([True, False], [True, False, True])
 
 
 def _eased_width(panel: Panel) -> float:

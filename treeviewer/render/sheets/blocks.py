@@ -84,9 +84,10 @@ class Views:
         if self._width < _LEAST_VIEW:
             raise CrowdedError("The views are too narrow for their text")
         own = EM * staged.height(self._width / EM, self._rows)
-        narrower = self._width * min(tallest / own, 1)
+        wider, narrower = self._width, self._width * min(tallest / own, 1)
         if (lower := EM * staged.height(narrower / EM, self._rows)) < 0.95 * own:
             own, self._width = lower, narrower if columns == 1 else self._width
+        self._indent = (wider - self._width) / 2
         self._fixed = (
             sum(own.heading.natural for own in shelves) + self._rows * (self._head + _BETWEEN_VIEWS) - _BETWEEN_VIEWS
         )
@@ -95,6 +96,7 @@ class Views:
 
     def draw(self, surface: Surface, left: float, top: float, height: float) -> None:
         each, pitch, y, cells = (height - self._fixed) / self._rows, self._width + _BETWEEN_VIEWS, top, []
+        left += self._indent
         for heading, letters in self._shelves:
             heading.draw(surface, left, y, heading.natural)
             y += heading.natural

@@ -35,7 +35,7 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Panels in rows. One that is itself a sheet takes a whole row."""
+    """Panels in rows. One that is itself a sheet takes a whole row, or if lettered shares it with one left over."""
 
     panels: Sequence["Plot | View | Sheet"]
     _: KW_ONLY

@@ -65,7 +65,7 @@ def _notes(panel: Panel, caveats: Callable[[Sheet], str]) -> list[str]:
             notes = [_SYNTHETIC, panel.note.replace(_SAID_AGAIN, "")] if panel.synthetic else [panel.note]
         case View():
             notes = []
-    return [note.strip() for note in notes if note.strip()]
+    return [" ".join(note.split()) for note in notes if note.strip()]
 
 
 def letters_of(sheet: Sheet) -> list[str]:

@@ -78,7 +78,8 @@ class Key:
         if high <= low:
             return []
         counts = float(low).is_integer() and float(high).is_integer() and self._legend.title == "Generation"
-        ticks = [(value, text) for value, text in round_ticks((low, high), most) if value.is_integer() or not counts]
+        ticks = round_ticks((low, high), most)
+        ticks = [(value, f"{value:,.0f}") for value, _ in ticks if value.is_integer()] if counts else ticks
         if not self._legend.labels[0][-1].isdigit():  # the ends say what the signs mean
             ticks = [(value, text.lstrip("\N{MINUS SIGN}")) for value, text in ticks]
         return [((value - low) / (high - low), text) for value, text in ticks]
