@@ -201,6 +201,7 @@ def test_in_a_small_window_the_list_makes_way_and_comes_back(user):
     panel = user.open_tab("Map")
     assert not user.window.tree_list.isVisible() and user.window.width() == 683
     for button in (*panel.views.buttons.values(), panel.options.fields["means"]):
+        panel.ensureWidgetVisible(button)
         assert button.visibleRegion().boundingRect().size().expandedTo(button.sizeHint()) == button.size()
     user.open_tab("Pair")
     assert user.window.tree_list.isVisible()

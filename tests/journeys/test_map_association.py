@@ -57,10 +57,8 @@ def test_the_map_states_what_groups_gives_and_saves_it(start, tmp_path, monkeypa
     monkeypatch.setattr(findings, "mean_of", lambda *_: pytest.fail("a mean was sought"))
     user = open_forks(start, tmp_path)
     panel = persistence_map_by_age(user)
-    share, p = re.fullmatch(
-        r"age accounts for (.*) under Wasserstein, .*p = (.*), for.*", panel.test.label.text()
-    ).groups()
-    assert "PERMANOVA" in panel.method.text() and "follow the QED morph" in panel.hint.text()
+    share, p = re.fullmatch(r"age accounts for (.*), which .*p = (.*), for.*", panel.test.label.text()).groups()
+    assert "PERMANOVA" in panel.method.text() and "follows the QED morph" in panel.hint.text()
     user.push("Find the means", panel)
     user.push("Save figure…", panel)
     user.answer_dialog(tmp_path / "map.svg")

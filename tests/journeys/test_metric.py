@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QLabel
 
 import treeviewer
 from tests.leafy import named_trees
@@ -63,13 +64,17 @@ def test_automatic_says_what_it_means_on_each_tab_until_a_metric_is_chosen(start
     assert user.open_tab("Mean").metric_box.currentText() == "Automatic (QED)"
     panel = user.open_tab("Distances")
     assert panel.metric_box.currentText() == "Automatic (Elastic QED)" and "by Elastic QED" in panel.account.text()
-    assert timeline.result.text().startswith("QED") and "morph is by plain QED" in panel.hint.text()
+    assert timeline.result.text().startswith("QED") and "timeline gives plain QED" in panel.why.text()
     user.select(panel.metric_box, "Elastic QED")
-    assert timeline.result.text().startswith("Elastic QED") and "morph" not in panel.hint.text()
+    assert timeline.result.text().startswith("Elastic QED") and not panel.why.isVisible()
     user.select(panel.metric_box, "QED")
     assert "by QED" in panel.account.text()
     user.select(panel.metric_box, "Automatic (Elastic QED)")
     assert user.study.settings.metric == "auto" and "by Elastic QED" in panel.account.text()
+    panel = user.open_tab("Map")
+    words = " ".join(label.text() for label in panel.findChildren(QLabel) if label.isVisible())
+    assert "timeline gives plain QED" in words and "n = 10" in words and "Elastic" not in words
+    assert panel.plot.visibleRegion().boundingRect() == panel.plot.rect()
 
 
 def test_no_morph_or_mean_waits_for_the_elastic_kernels(start, tmp_path, monkeypatch):

@@ -31,6 +31,7 @@ from treeviewer.study.shared_leaves import dropping_note, on_shared_leaves
 from treeviewer.study.study import Study
 
 _Result = TypeVar("_Result")
+_TWO_METRICS = "Cohorts use it because it resists segmentation noise. The timeline gives plain QED, on another scale."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -241,8 +242,8 @@ class Cohort(Members):
 
     @property
     def pair_note(self) -> str:
-        """Why the length of a pair's morph is not their distance here; usually empty."""
-        return "A pair's morph is by plain QED, so the timeline's distance is on another scale." * self.two_metrics
+        """To follow the metric's name: why a pair's morph is measured by another, if it is."""
+        return _TWO_METRICS * self.two_metrics
 
     @property
     def depth_note(self) -> str:

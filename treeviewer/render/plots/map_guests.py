@@ -30,9 +30,10 @@ def guest_key(guests: Sequence["Guest"], cohort: "Cohort", track: Floats | None 
     borrowed = maker is not cohort.settings.row
     caveat = ", which may lie off centre here" * (not cohort.two_metrics)
     means = f"{maker.title} means{caveat}" if borrowed else "means"
+    morph = f"{maker.title} morph" if borrowed and not cohort.two_metrics else "morph"
     shown = {
         f"Stars are {means}.": any(guest.is_mean for guest in guests),
         "Diamonds are derived trees.": not all(guest.is_mean for guest in guests),
-        f"The dashes follow the {maker.title} morph.": borrowed and track is not None,
+        f"The cross follows the {morph} along the dashes.": track is not None,
     }
     return " ".join(words for words, applies in shown.items() if applies)

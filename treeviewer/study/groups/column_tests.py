@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from treeviewer.engine.spaces.metrics import metric_named
 from treeviewer.engine.statistics.inference.distances import Location
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress, unwatched
@@ -57,7 +56,7 @@ def _sentence(question: Question, found: Location) -> str:
     verb = "account" if question.groups else "accounts"
     share = capitalised(
         f"{'within persons, ' * question.paired}{subject(question)} {verb} for "
-        f"{location_outcome(question, found).words} under {metric_named(question.cohort.settings.metric).title}",
+        + location_outcome(question, found).words,
         question.column,
     )
     if question.circular:

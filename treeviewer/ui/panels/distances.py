@@ -24,13 +24,15 @@ class DistancesPanel(AnalysisPanel[_HeatMap]):
     doing, on_distances = "Distances", True
 
     def build(self) -> None:
+        self.why = self.add(paragraph(style="muted"))
         self.plot = self.add_plot(shape=0.65)
-        self.hint = self.add(paragraph(_HINT, "muted"))
+        self.add(paragraph(_HINT, "muted"))
         self.plot.clicked.connect(self._pick)
         self.workspace.looked.connect(self._mark)
 
     def offer(self, cohort: Cohort | None) -> None:
-        self.hint.setText(f"{_HINT} {cohort.pair_note if cohort else ''}".rstrip())
+        self.why.setText(cohort.pair_note if cohort else "")
+        self.why.setVisible(bool(self.why.text()))
 
     def analyse(self, cohort: Cohort, options: Mapping[str, Any], job: Job) -> Iterator[_HeatMap]:
         from treeviewer.render.recipes.cohorts import of_distances

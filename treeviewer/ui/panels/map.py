@@ -1,6 +1,7 @@
 """The Map tab: the cohort as points, how true those are, and its clusters and outliers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -30,6 +31,7 @@ from treeviewer.ui.panels.map_options import (
     offer_options,
 )
 from treeviewer.ui.panels.map_previews import Previews
+from treeviewer.ui.panels.options import Rows
 from treeviewer.ui.plots.overlays import Pin
 from treeviewer.ui.widgets import paragraph
 
@@ -52,10 +54,13 @@ class MapPanel(AnalysisPanel[Findings]):
     def build(self) -> None:
         self.views = ViewButtons(self.options)
         self.options.top.form.addRow(self.views)
-        add_options(self.options)
+        self.why, under_plot = paragraph(style="muted"), Rows(self)
+        add_options(self.options, under_plot)
         self.test = ColourTest(self, self.host.jobs)
         self.add(self.test.label)
-        self.plot = self.add_plot(shape=0.6, lasso=True)
+        self.plot = self.add_plot(shape=0.56, lasso=True)
+        self.add(self.account)  # it may be long, and must not push the key out of sight
+        self.add(under_plot)
         self.hint = self.add(paragraph(style="muted"))
         self.groups = self.add(DrawnGroups(self.workspace))
         self.guests = Guests(self, self.workspace, self.host.jobs)
@@ -81,6 +86,8 @@ class MapPanel(AnalysisPanel[Findings]):
 
     def offer(self, cohort: Cohort | None) -> None:
         offer_options(self.options, cohort)
+        self.why.setText(cohort.pair_note if cohort else "")
+        self.options.top.set_shown(self.why, bool(self.why.text()))
         self.views.buttons[self.options["view"]].setChecked(True)
 
     def inputs(self) -> dict[str, Any]:
@@ -115,6 +122,11 @@ class MapPanel(AnalysisPanel[Findings]):
         self._draw()
         return report
 
+    def tell(self, report: Report) -> None:
+        """The metric's name is in its box."""
+        credit = self.cohort.settings.for_distances.row.credit if self.cohort else ""
+        super().tell(replace(report, account=" ".join(report.account.replace(credit, "").split())))
+
     def forget(self) -> None:
         self._bare, self._trees = None, {}
         self._dismiss()
@@ -128,6 +140,10 @@ class MapPanel(AnalysisPanel[Findings]):
         super().hideEvent(event)
         if not event.spontaneous():
             self._dismiss()
+
+    def _fill(self) -> None:
+        super()._fill()
+        self.options.top.form.addRow(self.why)
 
     def _report(self, result: Findings) -> Report:
         """It also makes the plot of a view other than the map."""
@@ -172,7 +188,7 @@ class MapPanel(AnalysisPanel[Findings]):
         if self._bare and (cohort := self.cohort):
             guests, track = self.guests.all, self.guests.track
             self.plot.show_plot(with_guests(self._bare, guests, cohort, track))
-            hints = guest_key(guests, cohort, track), _HINTS[self.options["view"]], cohort.pair_note
+            hints = guest_key(guests, cohort, track), _HINTS[self.options["view"]]
             self.hint.setText(" ".join(filter(None, hints)))
             self._mark()
 
@@ -180,13 +196,16 @@ class MapPanel(AnalysisPanel[Findings]):
         (a, b), current, plot = self.workspace.study.pair, self.workspace.current, self.plot.plot
         ends = zip((a, b), (COLOUR_A, COLOUR_B), "AB", strict=True)
         self._ends = [Pin(*at, colour, side) for key, colour, side in ends if plot and (at := place_in(plot, key))]
+        if len(self._ends) == 2 and self.options["view"] == MAP:  # so that no letter hides the other end
+            top = max(pin.y for pin in self._ends)
+            self._ends = [pin._replace(hanging=pin.y < top) for pin in self._ends]
         lit = {*self.workspace.selection, current and current.key} - ({a, b} if self._ends else set())
         self.plot.highlight([*lit, (a, b), (b, a)])
         self._move()
 
     def _move(self) -> None:
         morph = self.guests.at(self.host.state.t)
-        self.plot.pin([*self._ends, *([Pin(*morph, "highlight")] if morph else [])])
+        self.plot.pin([*self._ends, *([Pin(*morph, "text")] if morph else [])])
 
     def _tree_of(self, which: Any) -> Tree | None:
         return self.guests.placed[which].tree if which in self.guests.placed else self._trees.get(which)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton
 from treeviewer.engine.embedding.choices import EXPANSIONS, LINKAGES, METHODS, NEIGHBOUR_RULES, STRESSES
 from treeviewer.model.tree import Tree
 from treeviewer.study.cohort import Cohort
-from treeviewer.ui.panels.options import Options
+from treeviewer.ui.panels.options import Options, Rows
 from treeviewer.ui.tab_rows import TabRows
 from treeviewer.ui.widgets import having
 
@@ -48,13 +48,12 @@ class ViewButtons(TabRows):
             button.clicked.connect(partial(options.choose, "view", view))
 
 
-def add_options(options: Options) -> None:
+def add_options(options: Options, under_plot: Rows) -> None:
     options.add_choice("view", "View", VIEWS, top=True, display=True)
     options.add_choice("colour", "Colour by", top=True, display=True)
     options.add_choice("count", "Clusters", top=True)
-    options.add_switch(
-        "means", "Find the means", display=True, top=True, tip="Of the cohort, and of the groups that colour the map."
-    )
+    tip = "Of the cohort, and of the groups that colour the map."
+    options.add_switch("means", "Find the means", display=True, inside=under_plot, tip=tip)
     options.add_choice("method", "Method", METHODS)
     options.add_choice("stress", "Stress", {name: f"{name}: {stress.formula}" for name, stress in STRESSES.items()},
                        tip="d is the distance between two trees, and e that between their points.")  # fmt: skip

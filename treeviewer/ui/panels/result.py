@@ -118,7 +118,8 @@ class ResultPanel(Panel, Generic[Result]):
     def _lay_out(self) -> None:
         self._content.setContentsMargins(0, 0, 0, 0)
         for widget in (self.options.top, self.sentence, self.account, *self._remedies):
-            self.column.addWidget(widget)
+            if widget.parent() is not self.content:  # where a panel may have put its small print
+                self.column.addWidget(widget)
         self.column.addWidget(self.content, 100)
         self.column.addStretch(1)
         self.options_fold = Fold("Options", self.options.folded)

@@ -121,4 +121,4 @@ class GeodesicsPage(AnalysisPanel[Shown]):
         """Where the tree in view lies among the cohort's."""
         if self.result and self.view.exhibit and (scale := self.view.exhibit.scale):
             found, x = self.result.found, (1 - t) * scale.low + t * scale.high
-            self.scores.pin([Pin(x, float(trend_line(found)(x)) if isinstance(found, Trend) else 0, "highlight")])
+            self.scores.pin([Pin(x, float(trend_line(found)(x)) if isinstance(found, Trend) else 0, "text")])

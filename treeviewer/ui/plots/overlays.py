@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator
 from typing import NamedTuple
 
-from PySide6.QtCore import QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
 from treeviewer.model.wording import one_line
@@ -21,15 +21,18 @@ _EDGE = 10
 _SWATCH = 14
 _CARD_WIDTH = 220
 _CARD_PADDING = 6
+_DIAGONALS = [QPointF(x, y) for x in (-0.8, 0.8) for y in (-0.8, 0.8)]
 
 
 class Pin(NamedTuple):
-    """A disc at a place in the plot, with a letter on it or none."""
+    """A letter on a stalk, or without one a cross, which no plot uses for data."""
 
     x: float
     y: float
     colour: str
     letter: str = ""
+    hanging: bool = False
+    """The letter is under its place."""
 
 
 def key_height(legend: Legend | None, metrics: QFontMetrics, width: int, theme: Theme) -> int:
@@ -97,16 +100,20 @@ def paint_highlights(painter: QPainter, targets: Targets, ids: Collection[Hashab
 
 
 def paint_pin(painter: QPainter, pin: Pin, place: QPointF, theme: Theme) -> None:
-    """One with a letter stands above its place, so that it hides no point."""
+    """It leaves the place itself bare, so that it hides no point there."""
     colour = colour_of(pin.colour, theme)
     if not pin.letter:
-        _disc(painter, place, 5.5, colour, theme.view)
+        arms = [QLineF(place + way * 3, place + way * 8) for way in _DIAGONALS]
+        for ink, width in ((theme.view, 3.5), (colour, 2)):
+            painter.setPen(QPen(QColor(ink), width))
+            painter.drawLines(arms)
         return
-    head = place - QPointF(0, 19)
+    onward = QPointF(0, 1 if pin.hanging else -1)
+    head = place + onward * 19
     painter.setPen(QPen(QColor(colour), 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(place, 7, 7)
-    painter.drawLine(place - QPointF(0, 7), head)
+    painter.drawLine(place + onward * 7, head)
     badge = QRectF(head - QPointF(8, 8), QSizeF(16, 16))
     painter.setBrush(QColor(colour))
     painter.drawRoundedRect(badge.adjusted(1, 1, -1, -1), 2, 2)
