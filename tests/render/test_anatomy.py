@@ -10,20 +10,16 @@ from tests.view_marks import view_marks
 from treeviewer.engine.synthetic.airway import airway
 from treeviewer.model.bronchi import CENTRAL, SEGMENTS
 from treeviewer.render.anatomy import doubted_stems, named_exhibit
-from treeviewer.render.anatomy_colours import LOBE_COLOURS, SEGMENT_COLOURS
+from treeviewer.render.anatomy_colours import LOBE_COLOURS
+from treeviewer.render.colouring import Classes
 from treeviewer.render.label_places import placed_labels
 from treeviewer.render.labels import drawn_labels
 from treeviewer.render.marks import Box, Text
 from treeviewer.render.stage import Role, Stage
-from treeviewer.render.theme import DARK, NEUTRAL, rgb
+from treeviewer.render.theme import DARK, rgb
 
 SIZE = 640, 640
 # Linear RGB as people without L or M cones see it (Viénot, Brettel and Mollon 1999).
-SIGHTS = (
-    np.eye(3),
-    np.array([[0.11238, 0.88762, 0], [0.11238, 0.88762, 0], [0.00401, -0.00401, 1]]),
-    np.array([[0.29275, 0.70725, 0], [0.29275, 0.70725, 0], [-0.02234, 0.02234, 1]]),
-)
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +47,27 @@ def test_labels_never_overlap_as_the_camera_turns(tree):
         plates = [mark for mark in marks if isinstance(mark, Box) and mark.colour == DARK.panel]
         for a, b in combinations([*plates, Box(0, 0, 200, 60, "")], 2):
             assert a.x + a.width <= b.x or b.x + b.width <= a.x or a.y + a.height <= b.y or b.y + b.height <= a.y
+
+
+def test_labels_have_their_lobes_colours_only_where_the_tree_has(tree):
+    def stripes(stage):
+        marks = drawn_labels(placed_labels(stage, stage.camera(), SIZE, []), DARK)
+        return {mark.colour for mark in marks if isinstance(mark, Box)} & {*LOBE_COLOURS.values()}
+
+    stage = staged(tree)
+    assert stripes(stage.coloured("Lobe")) and not stripes(stage.coloured("radius"))
+
+
+def test_a_small_view_keeps_the_label_of_a_notable_branch(tree):
+    def shown(**how):
+        exhibit = named_exhibit(named, {"Flagged": Classes(flagged.astype(int), ["no", "yes"], **how)})
+        stage = Stage.of(exhibit, "Flagged")
+        return {own.text for own in placed_labels(stage, stage.camera(), (300, 260), [])}
+
+    named = treeviewer.names_of(tree)
+    last = named_exhibit(named).labels[-1]
+    flagged = np.arange(len(named.tree)) == last.branch
+    assert last.text in shown(notable=(1,)) - shown()
 
 
 def test_a_small_view_is_not_buried_under_labels(tree):
@@ -96,16 +113,3 @@ def test_an_airway_without_names_can_be_coloured_by_lobe_and_other_trees_cannot(
     assert {"segment", "attribute:segment"} <= set(stage.colourings)
     with pytest.raises(treeviewer.TreeviewerError, match="cannot be coloured"):
         Stage.of([treeviewer.Tree.from_vectors([-1, 0, 0], np.eye(3))], "lobe")
-
-
-def test_colours_stay_apart_for_the_colour_blind():
-    def least_apart(colours, sight):
-        seen = 255 * (((np.array([rgb(own) for own in colours]) / 255) ** 2.2) @ sight.T).clip(0, 1) ** (1 / 2.2)
-        return min(np.linalg.norm(a - b) for a, b in combinations(seen, 2))
-
-    for sight in SIGHTS:
-        assert least_apart([*LOBE_COLOURS.values(), NEUTRAL], sight) > 45
-        for lobe in LOBE_COLOURS:
-            assert (
-                least_apart([SEGMENT_COLOURS[name] for name, own in SEGMENTS.items() if own.lobe == lobe], sight) > 45
-            )

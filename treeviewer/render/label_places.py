@@ -9,6 +9,7 @@ import numpy as np
 
 from treeviewer.model.arrays import Column, Flags, Floats
 from treeviewer.render.camera import Camera, Size
+from treeviewer.render.colouring import Classes
 from treeviewer.render.exhibit import Label
 from treeviewer.render.figures import Figure
 from treeviewer.render.marks import LETTER, Box, Mark, Text, fitted, text_width
@@ -25,6 +26,7 @@ _MOST_SAMPLES = 15_000  # enough to tell where a tree is dense, at every frame o
 _FOR_HIDING_THE_TREE, _FOR_A_CROSSING, _FOR_HIDING_AN_ANCHOR, _FOR_LEANING_IN = 260, 70, 200, 14
 _FOR_ONE_IN_PRINT = 200
 _SHORTLIST, _ROUNDS, _MOST_KNOTS = 40, 3, 40
+_BY_NAME = ("lobe", "segment", "name")
 _PIXELS_A_LABEL, _ON_PAPER = 6000, 3500  # any more would bury the tree
 
 
@@ -45,7 +47,7 @@ def placed_labels(
 
     Those placed `before` stay as they lay to their branches while they can, so that they do not dance in motion.
     """
-    labels, figure = stage.exhibit.labels if stage.exhibit else (), stage.figures[Role.A]
+    labels, figure = _labels_of(stage), stage.figures[Role.A]
     if labels and before:
         return _laid_out(figure, labels, camera, size, others, before)
     return _remembered(figure, tuple(labels), camera, size, tuple(others)) if labels else ()
@@ -53,8 +55,18 @@ def placed_labels(
 
 def printed_labels(stage: Stage, camera: Camera, size: Size, others: Sequence[Mark]) -> Sequence[Placed]:
     """Paper cannot be zoomed to make room, so it takes more of them. It has time to untangle their leaders."""
-    labels = stage.exhibit.labels if stage.exhibit else ()
+    labels = _labels_of(stage)
     return _laid_out(stage.figures[Role.A], labels, camera, size, others, printed=True) if labels else ()
+
+
+def _labels_of(stage: Stage) -> Sequence[Label]:
+    """The notable first. Beside the legend of another colouring, their own colours would be read as that."""
+    if not stage.exhibit:
+        return ()
+    labels, shading = stage.exhibit.labels, stage.exhibit.shadings.get(stage.colouring)
+    if isinstance(shading, Classes):
+        labels = sorted(labels, key=lambda label: shading.codes[label.branch] not in shading.notable)
+    return labels if stage.colouring.casefold() in _BY_NAME else [label._replace(colour="") for label in labels]
 
 
 def _laid_out(

@@ -24,8 +24,9 @@ def drawn_labels(placed: Sequence[Placed], theme: Theme) -> Iterator[Mark]:
     for (label, text, (left, top, right, _), _), ink in zip(placed, inks, strict=True):
         yield Box(left - 1, top - 1, right - left + 2, HEIGHT + 2, ink if label.uncertain else theme.border)
         yield Box(left, top, right - left, HEIGHT, theme.panel)
-        yield Box(left, top, STRIPE, HEIGHT, label.colour)
-        yield Text((left + right + STRIPE) / 2, top + HEIGHT / 2, text, ink, TYPE, 0.5, backed=False)
+        if stripe := STRIPE * bool(label.colour):
+            yield Box(left, top, stripe, HEIGHT, label.colour)
+        yield Text((left + right + stripe) / 2, top + HEIGHT / 2, text, ink, TYPE, 0.5, backed=False)
 
 
 def labelled_at(placed: Sequence[Placed], x: float, y: float) -> int | None:

@@ -25,6 +25,7 @@ from treeviewer.ui.panels.report import Report
 from treeviewer.ui.widgets import paragraph
 
 _QUANTITY = "reference quantity"
+_KEY = "Diamonds: this patient. Dots: the others. Bands: the 95% range."
 
 
 class Outcome(NamedTuple):
@@ -44,6 +45,7 @@ class ReferencePage(MeasuresPage[Outcome]):
         options.add_choice(GROUP, "Reference", tip="Which of the other open trees to compare with.")
         self.variants = self.add(paragraph())
         options.add_choice(_QUANTITY, "Percentile of", display=True, inside=self.add(Rows(self)))
+        self.key_line = self.add(paragraph(_KEY, "muted"))
         self.plot = self.add_branch_plot()
         self.similar = self.add(RowList("Most similar (click for B)", "SD"))
         self.ranks = self.add(RowList("Name", "Value", "95% range", "%ile"))
@@ -93,6 +95,7 @@ class ReferencePage(MeasuresPage[Outcome]):
         self.variants.setText(result.variants)
         self.variants.setVisible(bool(result.variants))
         self.options.offer(_QUANTITY, {own: QUANTITIES[own].title for own in standing.quantities} if standing else ())
+        self.key_line.setVisible(bool(standing))
         if not standing:
             self.forget()
             self.show_tree()
