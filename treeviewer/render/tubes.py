@@ -10,6 +10,7 @@ from treeviewer.model.topology import concatenated_ranges, offsets_of
 _SIDES = np.array([4, 6, 8, 12, 20, 32, 64])
 _SHARE_BESIDE_LINES = 0.4  # of the budget; the lines take the rest of the time
 _LEAST_CALIBRE = 1e-3  # as a share of the thickest; it keeps the search for sides finite
+_FLATTENING = np.float32(0.4)  # of the cap at a strand's start, which would else coincide with its parent's and speckle
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class _Bundle:
         latitude = (along - within) * (np.pi / 2 / cap)
         self._ring_samples = within + np.repeat(own_offsets[:-1], ring_counts)
         self._axial, self._radial = np.sin(latitude).astype(np.float32), np.cos(latitude).astype(np.float32)
+        self._sunk = _FLATTENING * self._axial.clip(max=0) * np.repeat(strands > 0, ring_counts)  # but not the root's
         self._joined = np.delete(np.arange(len(along)), offsets_of(ring_counts)[1:] - 1)
         self._angles = np.linspace(0, 2 * np.pi, sides, endpoint=False, dtype=np.float32)
         self.vertex_samples = np.tile(self._samples[self._ring_samples], sides)
@@ -118,6 +120,7 @@ class _Bundle:
         tangent, first, second = (axis.take(self._ring_samples, axis=1) for axis in _frames(centres, self._lasts))
         centres = centres.take(self._ring_samples, axis=1)
         ring_radii = radii.take(self._samples).astype(np.float32).take(self._ring_samples)
+        centres -= ring_radii * self._sunk * tangent
         cos, sin = np.cos(self._angles)[:, None], np.sin(self._angles)[:, None]
         for axis in range(3):
             outward = (
