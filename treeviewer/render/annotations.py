@@ -218,8 +218,10 @@ def _key(label: str, swatch: str, right: float, y: float, width: float, theme: T
 
 
 def _legend(legend: Legend, size: Size, theme: Theme) -> Iterator[Mark]:
-    right, top, width = size[0] - _EDGE, _EDGE + 9 + _ROW, _LEGEND_SHARE * size[0]
-    yield Text(right, _EDGE + 9, fitted(legend.title, width), theme.text, anchor=1)
+    right, top, width = size[0] - _EDGE, _EDGE + 9, _LEGEND_SHARE * size[0]
+    for line in wrapped(legend.title, width) or [""]:
+        yield Text(right, top, line, theme.text, anchor=1)
+        top += _ROW
     if legend.continuous:
         step = 2 if size[1] > top + 2 * len(legend.colours) + 80 else 1  # clear of the orientation marker
         height = step * len(legend.colours)

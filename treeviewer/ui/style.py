@@ -71,6 +71,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
         QToolButton#mode {{ font-weight: bold; }}
         QToolButton#mode:checked {{ background: #33{theme.accent[1:]}; border-bottom-color: {theme.accent}; }}
         QToolButton#tab {{ border-radius: 0; border-bottom: 3px solid transparent; padding: 6px 2px 4px 2px; }}
+        TabRows > QToolButton#tab {{ padding: 2px 2px 0 2px; }}
         QToolButton#tab:checked {{ background: #33{theme.accent[1:]}; border-bottom-color: {theme.accent}; }}
         QScrollArea#footer {{ border: none; border-top: 1px solid {theme.border}; }}
         QToolButton#export {{ padding-right: 20px; }}

@@ -3,9 +3,11 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+_LOW_SCREEN, _PADDING = 500, 8
+
 
 class TabRows(QFrame):
-    """Buttons in as many rows as they need."""
+    """Buttons in as many rows as they need. On a low screen they leave their padding to the panel."""
 
     def __init__(self, buttons: list[QWidget]) -> None:
         super().__init__()
@@ -16,7 +18,7 @@ class TabRows(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         widths = {button: button.sizeHint().width() for button in self._buttons}
-        height = self._buttons[0].sizeHint().height()
+        height = self._buttons[0].sizeHint().height() + _PADDING * (self.screen().size().height() >= _LOW_SCREEN)
         rows = self._rows(widths, self.width())
         # The narrowest room that needs no further row evens the rows out.
         for room in range(sum(widths.values()) // len(rows), self.width(), 4):

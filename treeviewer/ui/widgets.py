@@ -1,5 +1,6 @@
 """Small widgets that the window's parts share."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -43,6 +44,11 @@ def paragraph(text: str = "", style: str = "") -> QLabel:
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
     label.setSizePolicy(policy)
     return label
+
+
+def breakable(text: str) -> str:
+    """A long name has no spaces to wrap at."""
+    return re.sub(r"\S{20,}", lambda word: re.sub(r"([^_.]{1,14}[_.]?)", "\\1\u200b", word[0]), text)
 
 
 def escaped(text: str) -> str:

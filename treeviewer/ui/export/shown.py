@@ -36,7 +36,7 @@ class OfScene(Subject):
         if stage and stage.is_pair and not stage.path:
             return why_no_scene(self.host) or "There is no morph between these two trees."
         lone = stage and not stage.path
-        return why_no_scene(self.host) or "The view shows one tree; pick a pair in Compare." * bool(lone)
+        return why_no_scene(self.host) or "The view shows one tree; open the Pair tab of Compare." * bool(lone)
 
     def _work_for(self, scene: Scene, figure: Panel, recipe: Recipe | None) -> Work:
         """What a panel exhibits is drawn as it is, without waiting for the analysis that would make it again."""

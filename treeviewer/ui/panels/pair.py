@@ -22,7 +22,7 @@ from treeviewer.ui.panels.metric import MetricBox
 from treeviewer.ui.panels.pair_readings import ReadingsTable
 from treeviewer.ui.panels.recipes import report_of
 from treeviewer.ui.panels.report import Report, ReportParts
-from treeviewer.ui.widgets import Fold, Panel, having, paragraph
+from treeviewer.ui.widgets import Fold, Panel, breakable, having, paragraph
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -136,7 +136,7 @@ class PairPanel(Panel):
             name.clear()
             self.histories[role].clear()
             if tree := shown.get(role):
-                name.setText(f"{role.value}: {tree.name}")
+                name.setText(f"{role.value}: {breakable(tree.name)}")
                 on_reading = (study[tree.name].tree if tree.name in study else tree).repairs
                 self.histories[role].setText("\n".join([f"{dimensions(tree)}.", *tree.repairs[len(on_reading) :]]))
                 repairs += [f"{role.value}: {repair}" for repair in on_reading]

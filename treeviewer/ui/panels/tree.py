@@ -1,7 +1,6 @@
 """The panel beside the tree that is being checked: its facts, its subject, and its repairs."""
 
 import html
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from treeviewer.study.summary import tree_facts
 from treeviewer.ui.grey.offers import is_segmented
 from treeviewer.ui.panels.branch import BranchTable
 from treeviewer.ui.panels.repairs import RepairList
-from treeviewer.ui.widgets import Fold, Panel, action_button, having, paragraph
+from treeviewer.ui.widgets import Fold, Panel, action_button, breakable, having, paragraph
 
 if TYPE_CHECKING:
     from treeviewer.ui.main_window import MainWindow
@@ -52,7 +51,7 @@ class TreePanel(Panel):
 
     def _refresh(self) -> None:
         entry = self._workspace.current
-        self.name.setText(_breakable(entry.name) if entry else "No tree is open.")
+        self.name.setText(breakable(entry.name) if entry else "No tree is open.")
         self.standing.setText(" ".join(_standing(entry)) if entry else "")
         self.facts.setText(_table(tree_facts(entry)) if entry else "")
         self._repairs_heading.setText(f"Repairs and edits ({len(entry.tree.repairs) if entry else 0})")
@@ -76,12 +75,7 @@ def _standing(entry: Entry) -> Iterator[str]:
         yield "Derived, so not in the cohort." if entry.derived else "In the cohort."
 
 
-def _breakable(text: str) -> str:
-    """A long name has no spaces to wrap at."""
-    return re.sub(r"\S{20,}", lambda word: re.sub(r"([^_.]{1,14}[_.]?)", "\\1\u200b", word[0]), text)
-
-
 def _table(facts: dict[str, str]) -> str:
     cell = '<td style="padding-right: 8px">{}</td><td>{}</td>'
-    rows = (cell.format(html.escape(_breakable(name)), html.escape(_breakable(value))) for name, value in facts.items())
+    rows = (cell.format(html.escape(breakable(name)), html.escape(breakable(value))) for name, value in facts.items())
     return f'<table cellspacing="1"><tr>{"</tr><tr>".join(rows)}</tr></table>'

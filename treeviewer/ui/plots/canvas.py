@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QPointF, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from treeviewer.render.plots.description import Plot, Points
 from treeviewer.render.plots.layout import Span, colour_of, corners, point_size, spans
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from treeviewer.ui.plots.easel import Picture
 
 _MOST_ZOOM = 1000
-_SLACK = 48
+_SLACK, _LEAST_IN_SIGHT = 48, 180
 
 
 def load_drawing() -> None:
@@ -104,10 +104,11 @@ class PlotCanvas(QWidget):
             return 0
         rows = min(len(self.plot.y.ticks or ()), 24) * (not self.plot.equal)
         line, title = self.fontMetrics().height() + 1, self.fontMetrics().horizontalAdvance(self.plot.y.title)
-        plain = max(
-            round(min(width, 620) * (self.plot.shape or self._shape)), (rows + 4) * line, min(title + 3 * line, width)
-        )
-        return plain + key_height(self.plot.legend, self.fontMetrics(), width, self._theme)
+        key = key_height(self.plot.legend, self.fontMetrics(), width, self._theme)
+        shaped = round(min(width, 620) * (self.plot.shape or self._shape))
+        if not self.plot.shape:  # in a low window, it can still be seen whole
+            shaped = min(shaped, self._height_in_sight() - key)
+        return key + max(shaped, (rows + 4) * line, min(title + 3 * line, width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._limit_height(slack=_SLACK)
@@ -131,6 +132,12 @@ class PlotCanvas(QWidget):
         for pin in self.pins:
             if picture.box.contains(place := picture.transform.map(QPointF(pin.x, pin.y))):
                 paint_pin(painter, pin, place, self._theme)
+
+    def _height_in_sight(self) -> int:
+        around = self.parentWidget()
+        while around and not isinstance(around, QScrollArea):
+            around = around.parentWidget()
+        return max((around or self.screen().size()).height(), _LEAST_IN_SIGHT)
 
     def _limit_height(self, slack: int = 0) -> None:
         """Without slack, a scroll bar that comes and goes could resize it for ever."""
