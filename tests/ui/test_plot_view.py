@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from treeviewer.render.colouring import Legend
 from treeviewer.render.plots.description import Axis, Bars, Image, Plot, Points, Rule, Segments, Texts
 from treeviewer.render.theme import DARK, DIVERGING, LIGHT, RAMP, rgb
+from treeviewer.ui.plots.overlays import Pin
 from treeviewer.ui.plots.view import PlotView
 from treeviewer.ui.widgets import Panel
 
@@ -174,6 +175,12 @@ def test_words_at_one_place_keep_off_each_other(show):
     view = show(Plot([words], Axis(limits=(0, 2)), Axis(limits=(0, 2))))
     heights = [place_of_colour(view, colour).y() for colour in (RED, GREEN, BLUE)]
     assert np.diff(heights).min() > 2 * view.fontMetrics().capHeight()
+
+
+def test_a_pin_at_the_top_is_not_cut_off(show):
+    view = show(Plot([], Axis(limits=(0, 2)), Axis(limits=(0, 2))))
+    view.pin([Pin(1, 1.99, RED, "A")])
+    assert place_of_colour(view, RED).y() > 8
 
 
 def test_a_name_of_two_lines_is_shown_whole_on_one(show):

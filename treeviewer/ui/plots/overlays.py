@@ -21,6 +21,7 @@ _EDGE = 10
 _SWATCH = 14
 _CARD_WIDTH = 220
 _CARD_PADDING = 6
+_STALK = 19
 _DIAGONALS = [QPointF(x, y) for x in (-0.8, 0.8) for y in (-0.8, 0.8)]
 
 
@@ -109,7 +110,9 @@ def paint_pin(painter: QPainter, pin: Pin, place: QPointF, theme: Theme) -> None
             painter.drawLines(arms)
         return
     onward = QPointF(0, 1 if pin.hanging else -1)
-    head = place + onward * 19
+    if (place + onward * (_STALK + 8)).y() < 0:  # it would be cut off
+        onward = QPointF(-1, 0)
+    head = place + onward * _STALK
     painter.setPen(QPen(QColor(colour), 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(place, 7, 7)
