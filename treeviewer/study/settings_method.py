@@ -64,7 +64,7 @@ def preparation_method(settings: Settings, trees: Sequence[Tree] = ()) -> str:
 def _preparation(settings: Settings, trees: Sequence[Tree], cut: str, moved: str, scaled: str) -> str:
     if trees and all(tree.frame.laid_out for tree in trees):  # nothing is done to those
         return ""
-    elastic = hasattr(space(settings.row.name), "matches_runs")
+    elastic = settings.row.matches_runs
     matched = ", and always matched the other tree's" * settings.row.matches_curves
     steps = {
         _NAMING_METHOD: settings.row.sees == "leaves",
@@ -93,7 +93,7 @@ def metric_method(settings: Settings, trees: Sequence[Tree]) -> str:
     if hasattr(own := space(settings.row.name), "method_for"):
         return str(own.method_for(trees))
     largest = sorted(map(len, trees))[-2:]
-    coarse = (settings.row.matches_curves or hasattr(own, "matches_runs")) and len(largest) == 2 and is_coarse(*largest)
+    coarse = (settings.row.matches_curves or settings.row.matches_runs) and len(largest) == 2 and is_coarse(*largest)
     return (getattr(own, "method", None) or _qed_method(settings)) + f" {_COARSE_METHOD}" * coarse
 
 

@@ -48,6 +48,8 @@ class Metric:
     matches_curves: bool = False
     """Its geodesic turns whole curves into each other. Only then can it be held to names (`held_geodesic`), and give
     modes of variation and results by branch of its own."""
+    matches_runs: bool = False
+    """Its geodesic may turn a branch of one tree into a part of a branch of the other, or into several."""
     tip: str = ""
     """What it compares, in a sentence for the menu."""
 
@@ -160,6 +162,7 @@ METRICS = {
             "Elastic QED",
             "treeviewer.engine.spaces.elastic.space:ELASTIC",
             package="engine.spaces.elastic",
+            matches_runs=True,
             tip="A deformation in which forks may slide and calibre weighs. Twigs that one scan lacks count little.",
         ),
         _edit(

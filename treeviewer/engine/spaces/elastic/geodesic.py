@@ -1,19 +1,18 @@
 """The elastic path between two trees."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.masses import Masses, with_masses
+from treeviewer.engine.spaces.elastic.masses import masses_of, with_masses
 from treeviewer.engine.spaces.elastic.matching import Matching
 from treeviewer.engine.spaces.elastic.morph import ElasticMorph, PieceMorph
 from treeviewer.engine.spaces.elastic.pieces import OnRuns, Party, Pieces, pieces_of
-from treeviewer.engine.spaces.elastic.runs import masses_of
 from treeviewer.engine.spaces.qed.between import strands_between
 from treeviewer.engine.spaces.qed.geodesic import Geodesic
-from treeviewer.engine.spaces.qed.morph import Morph
+from treeviewer.engine.spaces.qed.morph import Morph, scales_at
 from treeviewer.engine.spaces.qed.route import Route
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.radii import has_radii
@@ -25,23 +24,21 @@ class ElasticGeodesic(Geodesic):
     """Runs of branches turn into each other. `matches` holds the first branch of each."""
 
     matching: Matching
+    on_runs: tuple[OnRuns, OnRuns]
+    """Of A and of B."""
 
     @classmethod
     def of(cls, a: Tree, b: Tree, matching: Matching, ordered: bool) -> Self:
         matches = np.column_stack([matching.a.firsts, matching.b.firsts])
-        riders = _riders(a, matching.a), _riders(b, matching.b)
+        lying = matching.a.on_runs(a, masses_of(a)), matching.b.on_runs(b, masses_of(b))
+        riders = _riders(lying[0], matching.a), _riders(lying[1], matching.b)
         times = matching.a.times, matching.b.times
         path = Route(matching.length, not matching.length, matches, *times, riders=riders, coarse=matching.coarse)
-        return cls(a, b, path, ordered, matching=matching)
-
-    @property
-    def on_runs(self) -> OnRuns:
-        """Of A."""
-        return self.matching.a.on_runs(self.a, masses_of(self.a))
+        return cls(a, b, path, ordered, matching=matching, on_runs=lying)
 
     @property
     def partners(self) -> Ints:
-        own, partners = self.on_runs, np.full(len(self.a), -1)
+        own, partners = self.on_runs[0], np.full(len(self.a), -1)
         middles = self.matching.b.locate(masses_of(self.b), own.runs, own.shares.mean(axis=1, keepdims=True))
         partners[own.branches] = self.b.point_branches[middles.before]
         return partners
@@ -61,7 +58,7 @@ class ElasticGeodesic(Geodesic):
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return pieces_of(_with_radii(self.a, self.matching.a), _with_radii(self.b, self.matching.b))
+        return pieces_of((self.a, self.b), (self.matching.a, self.matching.b), self.on_runs)
 
     @cached_property
     def _fine(self) -> PieceMorph:
@@ -70,20 +67,11 @@ class ElasticGeodesic(Geodesic):
     def _strand_masses(self, t: float) -> Floats:
         """As in plain QED, each vector moves in a straight line."""
         pieces, vectors = self._pieces, (1 - t) * self.matching.a.vectors + t * self.matching.b.vectors
-        of_a = (masses_of(self.a).own * _left(t, self.path.deaths) ** 2)[pieces.a.origins]
-        of_b = (masses_of(self.b).own * _left(1 - t, 1 - self.path.births) ** 2)[pieces.b.origins]
+        of_a = (masses_of(self.a).own * scales_at(t, self.path.deaths) ** 2)[pieces.a.origins]
+        of_b = (masses_of(self.b).own * scales_at(1 - t, 1 - self.path.births) ** 2)[pieces.b.origins]
         of_a[pieces.a.matched] = pieces.shares * np.square(vectors).sum(axis=1)[pieces.runs]
         return self._fine.of_strands(of_a, of_b)
 
 
-def _riders(tree: Tree, party: Party) -> tuple[int, ...]:
-    return tuple(np.setdiff1d(party.on_runs(tree, masses_of(tree)).branches, party.firsts).tolist())
-
-
-def _with_radii(tree: Tree, party: Party) -> tuple[Tree, Masses, Party]:
-    masses = masses_of(tree)
-    return replace(tree, radii=masses.radii), masses, party
-
-
-def _left(away: float, lifetimes: Floats) -> Floats:
-    return np.maximum(1 - away / np.maximum(lifetimes, 1e-300), 0)
+def _riders(lying: OnRuns, party: Party) -> tuple[int, ...]:
+    return tuple(np.setdiff1d(lying.branches, party.firsts).tolist())

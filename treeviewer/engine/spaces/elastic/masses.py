@@ -1,6 +1,7 @@
 """A tree as mass spread along its centreline. Mass adds up, so it does not matter where a curve is divided."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,8 +21,7 @@ from treeviewer.model.tree import Tree
 
 NORM = 0.1
 """The root of a tree's whole mass, as a share of its size."""
-CALIBRE_WEIGHT = 0.5
-"""Times both norms and the squared logarithm of the ratio of the calibres, it adds to a squared distance."""
+_CALIBRE_WEIGHT = 0.5
 INLET_LENGTH = 1 / 3
 """That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip
@@ -98,6 +98,21 @@ class Masses:
         left, (start, end) = reached[step] - whole + standard, self.radii[self._points[step] + np.arange(2)]
         counted = edges[count] - edges[step + 1] + left * (end + (start - end) * left / lengths[step] / 2)
         return edges[count] - counted, counted
+
+
+_known: WeakKeyDictionary[Tree, Masses] = WeakKeyDictionary()
+
+
+def masses_of(tree: Tree) -> Masses:
+    """Kept for as long as the tree lives."""
+    if tree not in _known:
+        _known[tree] = Masses(tree)
+    return _known[tree]
+
+
+def calibre_square(norms: Floats | float, ratios: Floats | float) -> Floats:
+    """What calibre adds to a squared distance, from the product of the trees' norms and the ratio of their calibres."""
+    return np.asarray(_CALIBRE_WEIGHT * norms * np.log(ratios) ** 2)
 
 
 def with_masses(tree: Tree, wanted: Floats, calibre: float) -> Tree:

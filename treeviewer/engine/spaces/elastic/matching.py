@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.masses import CALIBRE_WEIGHT
+from treeviewer.engine.spaces.elastic.masses import calibre_square
 from treeviewer.engine.spaces.elastic.pieces import Party
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
@@ -89,7 +89,7 @@ def _evaluated(a: Outline, b: Outline, pairs: Ints, coarse: bool) -> Matching:
         shares = (own._replace(vectors=own.vectors / (of.masses.norm or 1)) for own, of in ((x, a), (y, b)))
         square += trust * a.masses.size * b.masses.size * mean_square_travel(*shares)
     if a.has_radii and b.has_radii and (norms := a.masses.norm * b.masses.norm):
-        square += CALIBRE_WEIGHT * norms * np.log(a.masses.calibre / b.masses.calibre) ** 2
+        square += calibre_square(norms, a.masses.calibre / b.masses.calibre)
     parties = _party(a, runs_a, x.vectors, deaths), _party(b, runs_b, y.vectors, births)
     return Matching(float(np.sqrt(square)), *parties, coarse)
 

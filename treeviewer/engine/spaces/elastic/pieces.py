@@ -1,11 +1,11 @@
 """Two trees cut wherever either has a vertex on a matched run, so that their pieces match one to one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.masses import Masses
+from treeviewer.engine.spaces.elastic.masses import Masses, masses_of
 from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.curves import Stations
 from treeviewer.model.editing import cut_at
@@ -68,15 +68,16 @@ class Pieces(NamedTuple):
     """For each matched pair of pieces, its run and its share of that run's mass."""
 
 
-def pieces_of(a: tuple[Tree, Masses, Party], b: tuple[Tree, Masses, Party]) -> Pieces:
-    lying = [party.on_runs(tree, masses) for tree, masses, party in (a, b)]
+def pieces_of(trees: tuple[Tree, Tree], parties: tuple[Party, Party], lying: tuple[OnRuns, OnRuns]) -> Pieces:
+    """The cut trees have the radii at which they count."""
     # One scale holds all the runs, run k from 2k to 2k + 1, and has a mark for every vertex of either tree.
     spans = [2 * own.runs[:, None] + own.shares for own in lying]
     marks = np.sort(np.concatenate(spans), axis=None)
     marks = marks[np.diff(marks, prepend=-1) > _SAME_SHARE]
     runs = ((marks + 0.5) // 2).astype(np.int64)
     cuts = []
-    for (tree, masses, party), own, span in zip((a, b), lying, spans, strict=True):
+    for tree, party, own, span in zip(trees, parties, lying, spans, strict=True):
+        masses = masses_of(tree)
         starts, stops = (np.searchsorted(marks, span, side="right") - 1).T
         counts = np.ones(len(tree), np.int64)
         counts[own.branches] = np.maximum(stops - starts, 1)
@@ -84,6 +85,7 @@ def pieces_of(a: tuple[Tree, Masses, Party], b: tuple[Tree, Masses, Party]) -> P
         places = party.locate(masses, runs[inner], (marks - 2 * runs)[inner, None])
         matched = concatenated_ranges(offsets_of(counts)[own.branches], stops - starts)
         order = np.argsort(concatenated_ranges(starts, stops - starts))
-        cuts.append(Cut(*cut_at(tree, places), np.repeat(np.arange(len(tree)), counts), matched[order]))
+        cut = cut_at(replace(tree, radii=masses.radii), places)
+        cuts.append(Cut(*cut, np.repeat(np.arange(len(tree)), counts), matched[order]))
     within = np.diff(runs) == 0
     return Pieces(cuts[0], cuts[1], runs[:-1][within], np.diff(marks)[within])

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.courses import Courses, courses_of
-from treeviewer.engine.spaces.elastic.masses import Masses
+from treeviewer.engine.spaces.elastic.masses import Masses, masses_of
 from treeviewer.engine.spaces.qed.matching import DEFAULT, THOROUGH, checked_side
 from treeviewer.engine.spaces.qed.shape import shape_from
 from treeviewer.engine.spaces.qed.tables import Side
@@ -59,14 +59,7 @@ class Outline:
         return bool(self.masses.inlet.any())
 
 
-_masses: WeakKeyDictionary[Tree, Masses] = WeakKeyDictionary()
 _known: WeakKeyDictionary[Tree, dict[tuple[bool, bool], Outline]] = WeakKeyDictionary()
-
-
-def masses_of(tree: Tree) -> Masses:
-    if tree not in _masses:
-        _masses[tree] = Masses(tree)
-    return _masses[tree]
 
 
 def outline_of(tree: Tree, thorough: bool = False, ordered: bool = False) -> Outline:

@@ -6,7 +6,6 @@ from treeviewer.model.tree import Tree
 
 
 class Elastic:
-    matches_runs = True
     method = (
         "Distances are lengths of paths in an elastic form of the quotient Euclidean distance (Feragen et al., ACCV "
         "2010). Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by "

@@ -20,6 +20,11 @@ class Fate(IntEnum):
     GROWING = 2
 
 
+def scales_at(away: float, lifetimes: Floats) -> Floats:
+    """The size of each branch, from 1 to 0, when the morph is this share of the path away from its tree."""
+    return np.maximum(1 - away / np.maximum(lifetimes, 1e-300), 0)
+
+
 class End:
     """One of the two trees, as the morph uses it."""
 
@@ -28,12 +33,11 @@ class End:
         self.clusters = clusters
         self.strands = strands
         """The strand of each branch."""
-        self._lifetimes = np.maximum(lifetimes, 1e-300)
+        self._lifetimes = lifetimes
         self._spans = in_space(tree.ends - tree.starts)
 
     def scales(self, away: float) -> Floats:
-        """The size of each branch, from 1 to 0, when the morph is this share of the path away."""
-        return np.maximum(1 - away / self._lifetimes, 0)
+        return scales_at(away, self._lifetimes)
 
     def reaches(self, scales: Floats) -> Floats:
         """From the root to the end of each scaled branch; and a last row of zeros, for the root."""

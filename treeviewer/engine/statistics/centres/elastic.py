@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.geodesic import ElasticGeodesic
-from treeviewer.engine.spaces.elastic.masses import with_masses
-from treeviewer.engine.spaces.elastic.runs import masses_of
+from treeviewer.engine.spaces.elastic.masses import masses_of, with_masses
 from treeviewer.engine.statistics.centres.averaging import best_norms
 from treeviewer.engine.statistics.centres.curves import POINTS_A_CURVE, joined
 from treeviewer.engine.statistics.centres.pool import Draft
@@ -84,7 +83,7 @@ class _Sums:
         self.radii: Floats = np.zeros((len(tree), POINTS_A_CURVE))
 
     def add(self, path: ElasticGeodesic, weight: float) -> None:
-        (branches, runs, shares), theirs, masses = path.on_runs, path.matching.b, masses_of(path.b)
+        (branches, runs, shares), theirs, masses = path.on_runs[0], path.matching.b, masses_of(path.b)
         places = theirs.locate(masses, runs, np.linspace(shares[:, 0], shares[:, 1], POINTS_A_CURVE, axis=1))
         points = in_space(places.sample(path.b.points)).reshape(-1, POINTS_A_CURVE, 3)
         self.curves[branches] += weight * (points - points[:, :1])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from treeviewer.engine.spaces.compare import check_comparable, check_geodesic, geodesic
-from treeviewer.engine.spaces.metrics import space
+from treeviewer.engine.spaces.metrics import metric_named, space
 from treeviewer.engine.spaces.qed.between import frame_between
 from treeviewer.engine.spaces.qed.geodesic import PLAIN, Geodesic
 from treeviewer.engine.spaces.suiting import metric_for
@@ -60,8 +60,7 @@ class Sample:
 
     @property
     def matches_runs(self) -> bool:
-        """A branch of one tree may face a part of a branch of another, or several."""
-        return hasattr(space(self.metric), "matches_runs")
+        return metric_named(self.metric).matches_runs
 
     @property
     def has_partners(self) -> bool:

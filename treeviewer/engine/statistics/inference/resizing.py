@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeviewer.engine.spaces.elastic.masses import CALIBRE_WEIGHT, Masses
-from treeviewer.engine.spaces.metrics import space
+from treeviewer.engine.spaces.elastic.masses import Masses, calibre_square
+from treeviewer.engine.spaces.metrics import metric_named, space
 from treeviewer.engine.statistics.landmarks import Estimates
 from treeviewer.model.arrays import Floats
 from treeviewer.model.editing import moved
@@ -15,7 +15,7 @@ from treeviewer.model.tree import Tree
 
 def resizes_freely(metric: str) -> bool:
     """Whether the functions below apply. Otherwise the distances between `resized` trees must be found anew."""
-    return hasattr(space(metric), "attributes") or hasattr(space(metric), "matches_runs")
+    return hasattr(space(metric), "attributes") or metric_named(metric).matches_runs
 
 
 def resized(trees: Sequence[Tree], factors: Floats) -> list[Tree]:
@@ -39,7 +39,7 @@ def resized_estimates(
 
 def _norms(trees: Sequence[Tree], factors: Floats, metric: str) -> Floats:
     """(3, n) Each tree's squared norm; its calibre, or NaN unless that has a term of its own; and its factor."""
-    if hasattr(space(metric), "matches_runs"):
+    if metric_named(metric).matches_runs:
         every = zip(trees, map(Masses, trees), strict=True)
         own = [
             (masses.norm**2, masses.calibre if has_radii(tree) and masses.norm else np.nan) for tree, masses in every
@@ -57,7 +57,7 @@ def _rescaled(distances: Floats, rows: Floats, columns: Floats) -> Floats:
     (first, widths_a, a), (second, widths_b, b) = rows, columns
 
     def for_calibre(of_a: Floats, of_b: Floats) -> Floats:
-        return CALIBRE_WEIGHT * np.sqrt(np.outer(first, second)) * np.nan_to_num(np.log(np.outer(of_a, 1 / of_b)) ** 2)
+        return np.nan_to_num(calibre_square(np.sqrt(np.outer(first, second)), np.outer(of_a, 1 / of_b)))
 
     gains = np.add.outer(first, second) - distances**2 + for_calibre(widths_a, widths_b)
     gains -= for_calibre(a * widths_a, b * widths_b)
