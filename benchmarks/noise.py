@@ -4,12 +4,13 @@ import csv
 import os
 import tempfile
 import time
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
 import treeviewer
 from benchmarks.inputs import real_data
+from tests.shorter_scans import coarsened, cropped
 from treeviewer import distances
 
 METRICS = "qed", "qed-elastic"
@@ -28,6 +29,22 @@ def retest(title, trees):
         )
 
 
+def rescans(scans):
+    """Each mask as it is, on three coarser grids, and once with less trachea."""
+    copies = [[own, coarsened(own, 1.0), coarsened(cropped(own, 20), 1.25), coarsened(own, 1.5)] for own in scans]
+    trees, same = treeviewer.prepare(chain(*copies)), np.kron(np.eye(len(scans)), np.ones((4, 4))) > 0
+    others = ~np.eye(len(trees), dtype=bool)
+    for metric in METRICS:
+        matrix = distances(trees, metric=metric)
+        within, between = matrix[same & others].reshape(len(trees), -1), matrix[~same].reshape(len(trees), -1)
+        each = within.reshape(len(scans), -1).mean(axis=1) / between.reshape(len(scans), -1).mean(axis=1)
+        print(
+            f"coarser copies, {metric}: ratio {within.mean() / between.mean():.3f} (by scan {each.min():.2f}-"
+            f"{each.max():.2f}); {(within.max(axis=1) < between.min(axis=1)).sum()} of {len(trees)} trees lie nearer "
+            f"to all their copies than to any other; farthest copy / nearest other {within.max() / between.min():.2f}"
+        )
+
+
 def groups(title, trees, labels):
     labels = np.array(labels)
     for metric in METRICS:
@@ -41,7 +58,8 @@ def groups(title, trees, labels):
         print(
             f"{title}, {metric}: R² {shares[0]:.3f}, p {(shares >= shares[0]).mean():.4f}; held out and classed "
             f"rightly by the nearest centre {(nearest_centres(squares, labels) == labels).sum()}, by the nearest tree "
-            f"{(neighbours == labels).sum()}, of {len(trees)}; {1000 * spent:.1f} ms a pair"
+            f"{(neighbours == labels).sum()}, of {len(trees)}; by the centre of two a group "
+            f"{from_two_each(squares, labels, rng):.1%}; {1000 * spent:.1f} ms a pair"
         )
 
 
@@ -56,6 +74,16 @@ def nearest_centres(squares, labels):
         return squares[held, rest].mean() - squares[np.ix_(rest, rest)].sum() / (2 * len(rest) * (len(rest) - 1))
 
     return np.array([min(set(labels), key=lambda group: misfit(held, group)) for held in range(len(labels))])
+
+
+def from_two_each(squares, labels, rng):
+    """The share of the others that is classed rightly, over 500 draws of two trees from each group."""
+    names, right = np.unique(labels), []
+    for _ in range(500):
+        known = np.array([rng.choice(np.flatnonzero(labels == own), 2, replace=False) for own in names])
+        misfits = squares[:, known].mean(axis=2) - squares[known[:, 0], known[:, 1]] / 2
+        right.append(np.delete(names[misfits.argmin(axis=1)] == labels, known.ravel()))
+    return np.mean(right)
 
 
 def geometry(title, trees):
@@ -89,7 +117,8 @@ if __name__ == "__main__":
         retest("retest", treeviewer.prepare(scans))
         retest("retest, as the patients lay", treeviewer.prepare(scans, align=False))
         retest("retest, at the common depth", treeviewer.prepare(scans, common_depth=True))
-        geometry("airway masks", treeviewer.prepare(read_all("airway/masks/*")))
+        rescans((masks := read_all("airway/masks/*")) + read_all("airway/slicer/airway.nii.gz"))
+        geometry("airway masks", treeviewer.prepare(masks))
         geometry("BraVa", treeviewer.prepare(read_all("vessel/brava/swc/*.swc")[:24]))
         with (real_data() / "airway/mice/subjects.csv").open() as table:
             strains = [row["strain"] for row in csv.DictReader(table)]

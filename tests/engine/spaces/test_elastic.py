@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.integrate import quad
 from scipy.spatial.transform import Rotation
 
 import treeviewer
@@ -60,19 +61,24 @@ def airways():
 def test_tubes_have_the_distances_of_the_formulae():
     size = 10 / np.sqrt(12)
     norm = NORM * size
-    assert distance(tube((0, 0, 10)), tube((0, 0, 10), 2)) == pytest.approx(norm * np.log(2) / np.sqrt(2))
+    assert distance(tube((0, 0, 10)), tube((0, 0, 10), 2)) == pytest.approx(norm * np.log(2) / 2)
     chord = 2 * np.sin(0.25)
     turned = tube((10 * np.sin(0.5), 0, 10 * np.cos(0.5)))
     assert distance(tube((0, 0, 10)), turned) == pytest.approx(chord * norm)
     assert distance(tube((0, 0, 10)), tube((0, 0, 13))) == pytest.approx(0.3 * norm)
 
 
-def test_mass_is_the_area_of_the_wall():
-    cone = Tree.from_curves([-1, 0], [[(0, 0), (0, 3)], [(0, 3), (0, 9)]], [[2, 1], [1, 1]])
+@pytest.mark.parametrize("radius", [2, 1, 1 + 1e-13, 0.1, 1e-12])
+def test_mass_is_the_integral_of_a_power_of_the_radius(radius):
+    cone = Tree.from_curves([-1, 0], [[(0, 0), (0, 3)], [(0, 3), (0, 9)]], [[radius, 1], [1, 1]])
     masses = Masses(cone)
-    assert masses.own / masses.own.sum() == pytest.approx(np.array([4.5, 6]) / 10.5)
-    half_way = masses.locate(np.array([0]), np.array([0]), masses.own[:1, None] / 2).sample(cone.radii)
-    assert half_way == pytest.approx(np.sqrt((4 + 1) / 2))
+
+    def up_to(length):
+        return quad(lambda along: np.interp(along, (0, 3), (radius, 1)) ** 0.7, 0, length)[0]
+
+    assert masses.own[0] / masses.own[1] == pytest.approx(up_to(3) / 6)
+    half_way = masses.locate(np.array([0]), np.array([0]), masses.own[:1, None] / 2).sample(cone.points)[0, 1]
+    assert up_to(half_way) == pytest.approx(up_to(3) / 2)
 
 
 @pytest.mark.parametrize("inlet", [False, True])
@@ -127,12 +133,14 @@ def test_a_smooth_bend_travels_little_and_a_shuffle_of_neighbours_much():
     rng = np.random.default_rng(0)
     places, along_z = rng.normal(0, 0.6, (500, 3)), np.tile(np.eye(12)[2], (500, 1))
 
-    def travel(moves):
-        return mean_square_travel(Courses(along_z, places - moves / 2), Courses(along_z, places + moves / 2))
+    def travel(moves, mass=1):
+        vectors = np.sqrt(mass) * along_z
+        return mean_square_travel(Courses(vectors, places - moves / 2), Courses(vectors, places + moves / 2))
 
     bend, jitter = 0.1 * places[:, ::-1] ** 2, 0.1 * rng.normal(size=places.shape)
     assert travel(bend) < 0.01 * np.square(bend).sum(axis=1).mean()
-    assert travel(jitter) == pytest.approx(np.square(jitter[:, :2]).sum(axis=1).mean(), rel=0.06)
+    assert travel(jitter) == pytest.approx(1.5 * np.square(jitter[:, :2]).sum(axis=1).mean(), rel=0.06)
+    assert travel(jitter, 0.003) == pytest.approx(travel(jitter) / 2, rel=1e-4)
     assert travel(jitter * (0, 0, 1)) == pytest.approx(0)
 
 
@@ -233,7 +241,8 @@ def test_a_mean_grows_what_its_start_lacks_and_the_typical_tree_has_its_calibre(
     centre = treeviewer.mean(trees, metric="qed-elastic", start=bare)
     assert sorted(centre.tree.attributes["prevalence"]) == [0.75, 1, 1]
     assert centre.variance < treeviewer.medoid(trees, metric="qed-elastic").variance
-    assert 0.4 < centre.tree.radii.min() / centre.tree.radii.max() < 0.75**2  # the bare tube also swells the trunk
+    # Three of four have it, and the bare tube also swells the trunk.
+    assert 0.3 < centre.tree.radii.min() / centre.tree.radii.max() < 0.75 ** (2 / 0.7)
     assert treeviewer.typical_tree(trees, metric="qed-elastic", centre=centre).tree.radii == pytest.approx(1, abs=0.05)
 
 

@@ -22,7 +22,7 @@ def is_deep(tree: Tree) -> bool:
 
 
 def cloud(tree: Tree) -> Floats:
-    """Points that stand for equal areas of wall, from the tree's centre and in units of the blur."""
+    """Points that stand for equal masses, from the tree's centre and in units of the blur."""
     masses = Masses(tree)
     points = in_space(masses.evenly_spread(_POINTS).sample(tree.points))
     return (points - masses.centre) / (_BLUR * masses.size or 1)

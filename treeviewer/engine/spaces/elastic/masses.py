@@ -21,7 +21,8 @@ from treeviewer.model.tree import Tree
 
 NORM = 0.1
 """The root of a tree's whole mass, as a share of its size."""
-_CALIBRE_WEIGHT = 0.5
+_CALIBRE_WEIGHT = 0.25
+_POWER = 0.7  # of the radius. At 1 the few widest branches drown the pattern of the rest.
 INLET_LENGTH = 1 / 3
 """That at which an inlet counts, as a share of the size."""
 _NEGLIGIBLE_TWIG, _NEGLIGIBLE_ON_INLET = 1e-3, 0.05  # shares of the longest way from the root to a tip
@@ -31,7 +32,7 @@ _ALONG = 0.5 + np.array([[-1], [1]]) / np.sqrt(12)
 
 
 class Masses:
-    """Mass goes by the area of the wall, and each fork goes on in its *heir*, the child that bears the most.
+    """Mass goes by length and a power of the radius. Each fork goes on in its *heir*, the child that bears the most.
 
     The steps between points are laid end to end, each branch followed by its heir, and a *place* on the tree is the
     mass that comes before it. So a run of branches from heir to heir is an interval.
@@ -39,27 +40,27 @@ class Masses:
 
     def __init__(self, tree: Tree) -> None:
         self.radii = counted_radii(tree)
-        radii = _between_points(self.radii)
-        areas = tree.steps * radii / 2
-        own = np.add.reduceat(areas.sum(axis=0), tree.offsets[:-1])
+        of_steps = tree.steps * _densities(np.roll(self.radii, 1), self.radii)
+        own = np.add.reduceat(of_steps, tree.offsets[:-1])
         borne = sum_below(tree.parents, own)
         self.is_heir = np.zeros(len(tree), bool)
         self.is_heir[first_of_each(tree.parents, -borne)] = True
         self.idle, self.inlet = _idle_and_inlet(tree, self.is_heir)
         """Twigs too short to divide their parent, which count but are never matched; and the inlet's pieces."""
 
-        shares = (areas * ~self.inlet[tree.point_branches]).ravel()
+        radii = _between_points(self.radii)
+        shares = (tree.steps * radii * ~self.inlet[tree.point_branches]).ravel()
         shares, points = shares / (shares.sum() or 1), _between_points(in_space(tree.points).T).reshape(3, -1)
         self.centre: Floats = points @ shares
         self.size = float(np.sqrt(((points - self.centre[:, None]) ** 2).sum(axis=0) @ shares))
         self.calibre = float(radii.ravel() @ shares)
-        """By mass and less the inlet: the centre, the root mean square distance from it, and the mean radius."""
+        """Of the wall, less the inlet's: the centre, the root mean square distance from it, and the mean radius."""
 
         order, counts = preorder(tree.parents, ~self.is_heir, borne), np.diff(tree.offsets) - 1
         self._points = concatenated_ranges(tree.offsets[order], counts[order])
         self._first_steps = offsets_of(counts[order])[np.argsort(order)]
         self._last_steps = self._first_steps + counts - 1
-        edges = np.append(0, np.cumsum(areas.sum(axis=0)[self._points + 1]))
+        edges = np.append(0, np.cumsum(of_steps[self._points + 1]))
         counted_from, counted = self._end_of_inlet(tree, edges)
         self.norm = NORM * self.size
         scale = self.norm**2 / (own[~self.inlet].sum() + counted or 1)
@@ -75,9 +76,9 @@ class Masses:
         steps = steps.clip(self._first_steps[first, None], self._last_steps[last, None]).ravel()
         mass = self._edges[steps + 1] - self._edges[steps]
         share = np.divide(places.ravel() - self._edges[steps], mass, out=np.ones(len(steps)), where=mass > 0).clip(0, 1)
-        # Along a step the radius is linear in length, so its square is linear in mass.
-        start, end = self.radii[self._points[steps]], self.radii[self._points[steps] + 1]
-        beyond = share * (start + end) / (start + np.sqrt((1 - share) * start**2 + share * end**2))
+        # Along a step the radius is linear in length, so one more than its power is linear in mass.
+        flare = _flares(self.radii[self._points[steps]], self.radii[self._points[steps] + 1])
+        beyond = np.expm1(np.log1p(share * np.expm1((1 + _POWER) * flare)) / (1 + _POWER)) / np.expm1(flare)
         return Stations(self._points[steps], beyond.clip(0, 1))
 
     def evenly_spread(self, count: int) -> Stations:
@@ -88,7 +89,7 @@ class Masses:
         return self.locate(first, last, places[None])
 
     def _end_of_inlet(self, tree: Tree, edges: Floats) -> tuple[float, float]:
-        """The area before the standard length of inlet, and that within it. A shorter inlet is stretched."""
+        """The mass before the standard length of inlet, and that within it. A shorter inlet is stretched."""
         count, standard = self._last_steps[self.inlet].max(initial=-1) + 1, INLET_LENGTH * self.size
         lengths = tree.steps[self._points[:count] + 1]
         if (whole := lengths.sum()) <= standard:
@@ -96,7 +97,7 @@ class Masses:
         reached = np.cumsum(lengths)
         step = min(np.searchsorted(reached, whole - standard), count - 1)
         left, (start, end) = reached[step] - whole + standard, self.radii[self._points[step] + np.arange(2)]
-        counted = edges[count] - edges[step + 1] + left * (end + (start - end) * left / lengths[step] / 2)
+        counted = edges[count] - edges[step + 1] + left * _densities(end + (start - end) * left / lengths[step], end)
         return edges[count] - counted, counted
 
 
@@ -122,7 +123,7 @@ def with_masses(tree: Tree, wanted: Floats, calibre: float) -> Tree:
         goals = np.where(masses.inlet, wanted[masses.inlet].sum(), wanted)
         own = np.where(masses.inlet, masses.inlet_mass, masses.own)
         factors = np.divide(goals, own, out=np.ones(len(tree)), where=(own > 0) & (goals > 0))
-        tree = replace(tree, radii=masses.radii * factors[tree.point_branches])
+        tree = replace(tree, radii=masses.radii * (factors ** (1 / _POWER))[tree.point_branches])
     masses = Masses(tree)
     return replace(tree, radii=masses.radii * calibre / masses.calibre) if calibre * masses.calibre else tree
 
@@ -135,6 +136,17 @@ def counted_radii(tree: Tree) -> Floats:
         return tree.radii
     known = tree.steps * (tree.radii > 0)
     return np.where(tree.radii > 0, tree.radii, known @ tree.radii / known.sum() if known.any() else tree.radii.max())
+
+
+def _densities(starts: Floats, ends: Floats) -> Floats:
+    """The mean of the radius to its power, along cones."""
+    taper = -np.abs(_flares(starts, ends))
+    return np.maximum(starts, ends) ** _POWER * np.expm1((1 + _POWER) * taper) / ((1 + _POWER) * np.expm1(taper))
+
+
+def _flares(starts: Floats, ends: Floats) -> Floats:
+    """The logarithms of the ratios of radii; never 0, so that the formulae for a cone hold for a cylinder."""
+    return np.where(starts == ends, 1e-100, np.log(ends / starts).clip(-20, 20))
 
 
 def _between_points(values: Floats) -> Floats:

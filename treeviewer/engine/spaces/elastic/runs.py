@@ -16,7 +16,7 @@ from treeviewer.model.radii import has_radii
 from treeviewer.model.topology import child_counts, nearest_marked, offsets_of
 from treeviewer.model.tree import Tree
 
-REACH = 0.6
+REACH = 0.9
 """The search gains nothing from two like runs whose centres are √2 times this share of the trees' size apart."""
 _LONGEST_RUN, _LONGEST_THOROUGH_RUN = 6, 12
 

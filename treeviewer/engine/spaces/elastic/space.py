@@ -9,12 +9,13 @@ class Elastic:
     method = (
         "Distances are lengths of paths in an elastic form of the quotient Euclidean distance (Feragen et al., ACCV "
         "2010). Runs of branches were matched as one curve, wherever they were subdivided. A curve was described by "
-        "its directions, scaled by the root of its share of the area of the tree's wall. The squared distance also "
-        "holds the mean squared sideways displacement of matched curves, beyond a cubic deformation of space, and the "
-        "change in mean calibre. The matching was found by dynamic programming, so each distance is an upper bound."
+        "its directions, scaled by the root of its share of the tree's mass, the integral of radius to the power 0.7. "
+        "The squared distance also holds the mean squared sideways displacement of the heavier matched curves, beyond "
+        "a cubic deformation of space, and the change in mean calibre. The matching was found by dynamic programming, "
+        "so each distance is an upper bound."
     )
     mean_method = (
-        "The mean was found by matching every tree to it and averaging the matched curves and their areas, in "
+        "The mean was found by matching every tree to it and averaging the matched curves and their masses, in "
         "rounds, between which the branches of several trees were offered to it. It is approximate."
     )
 
