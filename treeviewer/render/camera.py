@@ -98,8 +98,8 @@ class Camera:
 
     def cropped(self, corner: Size, part: Size, size: Size) -> Self:
         """It shows the `part` of its view that has this top left corner, at the same scale."""
-        moved = self.panned(*(np.subtract(size, part) / 2 - corner), size)
-        return replace(moved, half_extent=np.divide(part, self.scales(size)) / 2)
+        rightwards, downwards = np.subtract(size, part) / 2 - corner
+        return replace(self.panned(rightwards, downwards, size), half_extent=np.divide(part, self.scales(size)) / 2)
 
     def zoomed(self, factor: float | Floats, about: tuple[float, float], size: Size) -> Self:
         """Magnify, each axis by its own factor if there are two, keeping what lies under the pixel `about` in place."""
