@@ -32,11 +32,15 @@ def show(qtbot):
     return shown
 
 
-def place_of_colour(view, colour):
-    """Found in the pixels, so that it does not rest on the view's own idea of where things are."""
+def pixels_of_colour(view, colour):
     image = view.grab().toImage()
     pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., 2::-1]
-    rows, columns = np.nonzero(np.abs(pixels.astype(int) - rgb(colour)).max(axis=2) <= 6)
+    return np.nonzero(np.abs(pixels.astype(int) - rgb(colour)).max(axis=2) <= 6)
+
+
+def place_of_colour(view, colour):
+    """Found in the pixels, so that it does not rest on the view's own idea of where things are."""
+    rows, columns = pixels_of_colour(view, colour)
     return QPoint(round(columns.mean()), round(rows.mean())) if len(rows) else None
 
 
@@ -178,9 +182,12 @@ def test_words_at_one_place_keep_off_each_other(show):
 
 
 def test_a_pin_at_the_top_is_not_cut_off(show):
+    def ink(height):
+        view.pin([Pin(1, height, RED, "A")])
+        return len(pixels_of_colour(view, RED)[0])
+
     view = show(Plot([], Axis(limits=(0, 2)), Axis(limits=(0, 2))))
-    view.pin([Pin(1, 1.99, RED, "A")])
-    assert place_of_colour(view, RED).y() > 8
+    assert ink(1.99) == pytest.approx(ink(1), rel=0.2)
 
 
 def test_a_name_of_two_lines_is_shown_whole_on_one(show):

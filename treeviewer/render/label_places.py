@@ -66,7 +66,10 @@ def _labels_of(stage: Stage) -> Sequence[Label]:
     labels, shading = stage.exhibit.labels, stage.exhibit.shadings.get(stage.colouring)
     if isinstance(shading, Classes):
         labels = sorted(labels, key=lambda label: shading.codes[label.branch] not in shading.notable)
-    return labels if stage.colouring.casefold() in _BY_NAME else [label._replace(colour="") for label in labels]
+    keyed = stage.legend and {label.colour for label in labels} <= {*stage.legend.colours}
+    return (
+        labels if keyed or stage.colouring.casefold() in _BY_NAME else [label._replace(colour="") for label in labels]
+    )
 
 
 def _laid_out(
