@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QPushButton
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QWidget
 
 from treeviewer.engine.spaces.suiting import check_suits
 from treeviewer.engine.statistics.depth import cut_of
@@ -99,6 +99,10 @@ class PairPanel(Panel):
     def _reveal_branch(self) -> None:
         """On a laptop's screen its table starts below the panel's edge."""
         if self._state.pinned and self.branch.isVisible():
+            holder: QWidget | None = self.branch
+            while holder and holder is not self:  # its new height would take an event for each to reach the top
+                QApplication.sendPostedEvents(holder, QEvent.Type.LayoutRequest)
+                holder = holder.parentWidget()
             self.ensureWidgetVisible(self.branch, 0, 0)
 
     def _apply_options(self) -> None:
