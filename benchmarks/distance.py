@@ -44,6 +44,7 @@ contenders = {
     "cajal, 100 points, sampled beforehand": gromov_wasserstein,
     "QED, trees seen before": lambda a, b: treeviewer.distance(trees[a], trees[b]),
     "QED, both trees new": lambda a, b: treeviewer.distance(*unseen[a, b]),
+    "elastic QED, trees seen before": lambda a, b: treeviewer.distance(trees[a], trees[b], metric="qed-elastic"),
     "QED thorough": lambda a, b: treeviewer.distance(trees[a], trees[b], thorough=True),
 }
 seconds = {name: [] for name in contenders}

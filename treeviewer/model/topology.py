@@ -33,12 +33,6 @@ def nearest_marked(parents: Ints, marked: Column) -> Ints:
     return nearest[:-1]
 
 
-def on_paths(parents: Ints, tops: Ints, bottoms: Ints) -> Flags:
-    """Which items lie on the way down from one of `tops` to its bottom. No two ways share an item."""
-    ends = np.bincount(bottoms, minlength=len(parents)) - np.bincount(parents[tops] + 1, minlength=len(parents) + 1)[1:]
-    return sum_below(parents, ends) > 0
-
-
 def child_counts(parents: Ints) -> Ints:
     return np.bincount(parents + 1, minlength=len(parents) + 1)[1:]
 

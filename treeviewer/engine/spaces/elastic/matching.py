@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.masses import calibre_square
-from treeviewer.engine.spaces.elastic.pieces import Party
+from treeviewer.engine.spaces.elastic.pieces import Party, on_paths
 from treeviewer.engine.spaces.elastic.runs import Outline, outline_of
 from treeviewer.engine.spaces.elastic.search import matched_runs
 from treeviewer.engine.spaces.elastic.travel import mean_square_travel
@@ -18,7 +18,6 @@ from treeviewer.model.arrays import Floats, Ints
 from treeviewer.model.errors import TreeviewerError
 from treeviewer.model.progress import Progress
 from treeviewer.model.radii import has_radii
-from treeviewer.model.topology import on_paths
 from treeviewer.model.tree import Tree
 
 _STRETCHES_FOR_TRAVEL = 20, 60
@@ -46,8 +45,8 @@ def best_matching(a: Tree, b: Tree, *, thorough: bool, ordered: bool, progress: 
 
 def _check_radii(a: Tree, b: Tree) -> None:
     """Means and frames of trees without radii have some all the same, since a branch fades by thinning."""
-    bare, other = sorted((a, b), key=has_radii)
-    if has_radii(other) and not (has_radii(bare) or other.derived or other.interpolated):
+    bare, other = (b, a) if has_radii(a) else (a, b)
+    if not has_radii(bare) and has_radii(other) and not (other.derived or other.interpolated):
         raise TreeviewerError(
             f"{other.name} has radii and {bare.name} has none, so Elastic QED cannot weigh them alike; use qed instead."
         )

@@ -6,13 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from treeviewer.engine.spaces.elastic.masses import Masses, masses_of
-from treeviewer.model.arrays import Floats, Ints
+from treeviewer.model.arrays import Flags, Floats, Ints
 from treeviewer.model.curves import Stations
 from treeviewer.model.editing import cut_at
-from treeviewer.model.topology import concatenated_ranges, nearest_marked, offsets_of, on_paths
+from treeviewer.model.topology import concatenated_ranges, nearest_marked, offsets_of
 from treeviewer.model.tree import Tree
+from treeviewer.runtime.jit import kernel
 
 _SAME_SHARE = 1e-9
+
+
+@kernel
+def on_paths(parents: Ints, tops: Ints, bottoms: Ints) -> Flags:
+    """Which items lie on the way down from one of `tops` to its bottom. Parents come before their children."""
+    lying = np.zeros(len(parents), np.bool_)
+    for path in range(len(tops)):
+        item = bottoms[path]
+        while item >= tops[path]:
+            lying[item], item = True, parents[item]
+    return lying
 
 
 class OnRuns(NamedTuple):

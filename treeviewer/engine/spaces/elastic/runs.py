@@ -1,6 +1,7 @@
 """The runs of branches that the search may match as one curve."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -53,7 +54,7 @@ class Outline:
     """Of the runs."""
     has_radii: bool
 
-    @property
+    @cached_property
     def has_inlet(self) -> bool:
         """If so, it is node 1, and its one run is run 1."""
         return bool(self.masses.inlet.any())

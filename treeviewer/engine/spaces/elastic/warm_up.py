@@ -6,7 +6,7 @@ def _compile() -> None:
     from treeviewer.model.tree import Tree
 
     a, b = (Tree.from_vectors([-1, 0, 0], [(0, 1), (1, 1), (-1, rise)]) for rise in (1, 2))
-    ELASTIC.distance(a, b)
+    ELASTIC.geodesic(a, b)
 
 
 if __name__ == "__main__":
