@@ -130,6 +130,11 @@ class Jobs(QObject):
         self.started.emit(channel)
         self.changed.emit()
 
+    def hold_until_painted(self) -> None:
+        """Each job waits at its next report of progress."""
+        self._window_free.clear()
+        self._painted.start()
+
     def channels(self, *kinds: str) -> list[str]:
         """The running ones whose first word is one of these."""
         return [channel for channel in self.running if channel.partition(" ")[0] in kinds]
@@ -159,8 +164,7 @@ class Jobs(QObject):
         self._ended.emit(job, failure)
 
     def _deliver(self, job: Job, boxed: tuple[Any]) -> None:
-        self._window_free.clear()
-        self._painted.start()
+        self.hold_until_painted()
         if not job.cancelled:
             job.on_result(boxed[0])
 

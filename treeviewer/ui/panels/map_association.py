@@ -35,6 +35,7 @@ class ColourTest(QObject):
             return
         self.clear()
         if column:
+            self._jobs.hold_until_painted()
             self._jobs.start(_CHANNEL, f"Testing {column}", work, self._take)
             self._asked = cohort, column
             self.label.setText(f"Testing {column}…")

@@ -66,6 +66,7 @@ class Guests(QObject):
             if on is not self._map:
                 self.clear()
             self._map, self._groups, self._asked = on, groups, asked
+            self._jobs.hold_until_painted()
             self._jobs.start(_GUESTS, "Finding the means" if compute else "Placing trees on the map", work, self._take)
             self._follow_pair()
 
@@ -99,6 +100,7 @@ class Guests(QObject):
             if self.track is not None:
                 self._take_track(None)
             if pair:
+                self._jobs.hold_until_painted()
                 self._jobs.start(_TRACK, "Placing the morph", partial(_track, on, *pair), self._take_track)
 
     def _take_track(self, track: Floats | None) -> None:
@@ -107,4 +109,5 @@ class Guests(QObject):
 
 
 def _track(on: "CohortMap", a: Entry, b: Entry, job: Job) -> Iterator[Floats]:
+    job.progress(0, 0)
     yield on.track(a, b, job.progress)
