@@ -88,23 +88,26 @@ def test_a_tiny_spreadsheet_cannot_fill_the_memory_by_repeats(tmp_path, cell, pl
 
 
 @pytest.mark.parametrize("name", ["table xls", "table xls small"])
-def test_a_sound_xls_file_passes_the_check_of_its_reach(tmp_path, name):
+def test_a_sound_xls_file_opens(tmp_path, name):
     tree = treeviewer.read(samples.TREES[name](tmp_path))
     assert tree.is_tip.sum() == (2 if "small" in name else 22)
 
 
-@pytest.mark.parametrize(
-    ("damaged", "words"),
-    [
-        (old_workbook(NODES, record(0x27E, "HHHi", 60_000, 60_000, 0, 6)), "may be damaged"),
-        (old_workbook(NODES, record(0x27E, "HHHi", 60_000, 200, 0, 6)), "row 60,001 lies far"),
-        (old_workbook(NODES).replace(b"\6\0\1r", b"\3\0\1r"), "may be damaged"),
-    ],
-    ids=["beyond the last column", "stray", "panic"],
-)
-def test_one_record_of_an_xls_file_cannot_end_the_process(tmp_path, damaged, words):
-    with pytest.raises(FileError, match=words):
-        treeviewer.read(texts(xls=damaged)(tmp_path))
+def test_a_far_cell_of_an_xls_file_is_no_part_of_its_table(tmp_path):
+    stray = old_workbook(NODES, record(0x27E, "HHHi", 60_000, 200, 0, 6))
+    assert treeviewer.read(texts(xls=stray)(tmp_path)).is_tip.sum() == 2
+
+
+def test_one_record_of_an_xls_file_cannot_end_the_process(tmp_path):
+    with pytest.raises(FileError, match="may be damaged"):
+        treeviewer.read(texts(xls=old_workbook(NODES, record(0x27E, "HHHi", 60_000, 60_000, 0, 6)))(tmp_path))
+
+
+def test_sectors_of_an_xls_file_that_form_a_loop_are_refused(tmp_path):
+    content = bytearray(old_workbook(NODES))
+    content[3 * 512 + 4] = 0  # the second small sector leads back to the first
+    with pytest.raises(FileError, match="may be damaged"):
+        treeviewer.read(texts(xls=bytes(content))(tmp_path))
 
 
 def test_an_error_that_quotes_a_file_stays_one_short_line():

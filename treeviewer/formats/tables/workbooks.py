@@ -4,14 +4,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from io import BytesIO
 from pathlib import Path
 
 from treeviewer.formats.limits import FormatError, check_size
-from treeviewer.formats.tables import old_workbooks
 from treeviewer.formats.tables.cells import Rows, check_cells
 
-SIGNATURES = (b"PK\x03\x04", old_workbooks.SIGNATURE)
+_ZIP = b"PK\x03\x04"
+SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 _DAMAGED = "it is not a workbook that can be read; it may be damaged or have a password."
 _MOST_COPIES = 500_000
 _OPEN_DOCUMENT_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)")
@@ -19,25 +18,31 @@ _REPEATED = re.compile(rb"""-repeated\s*=\s*["']\+?0*(\d{1,18})""")
 
 
 def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, Rows]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError
 
+    from treeviewer.formats.tables.old_workbooks import grids_in
+
+    with path.open("rb") as file:
+        is_zipped = file.read(len(_ZIP)) == _ZIP
     try:
-        if (content := path.read_bytes()).startswith(old_workbooks.SIGNATURE):
-            old_workbooks.check_reach(content)
-        else:
-            _check_unpacked(path)
-        with CalamineWorkbook.from_filelike(BytesIO(content)) as book:
-            for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    False, most_rows, preserve_errors=True
-                )
-                yield name, _filled(rows)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        for name, grid in (_zipped_grids if is_zipped else grids_in)(path, most_rows):
+            yield name, _filled(grid)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError, ValueError) as error:
         raise FormatError(_DAMAGED) from error
     except BaseException as error:
         if type(error).__name__ == "PanicException":  # of calamine's Rust; no module has the class
             raise FormatError(_DAMAGED) from error
         raise
+
+
+def _zipped_grids(path: Path, most_rows: int | None) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:
+    from python_calamine import CalamineWorkbook
+
+    _check_unpacked(path)
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            yield name, sheet.to_python(False, most_rows, preserve_errors=True)
 
 
 def _check_unpacked(path: Path) -> None:
