@@ -129,8 +129,8 @@ def _check_self_contained(user: User, app: Path) -> None:
     """From every file that any of its processes opened or ran."""
     named = re.findall(r'(?:openat\(\w+, |execve\()"([^"]+)"', user.trace.read_text())
     used = {(user.home / name).resolve() for name in set(named)}
-    # A file dialog peeks into the files of each folder on the way to a typed path.
-    used = {path for path in used if path.parent not in user.home.resolve().parents}
+    # A file dialog peeks into the files of each folder on the way to a typed path, and looks up their kinds.
+    used = {path for path in used if path.parent not in user.home.resolve().parents and "/mime/" not in str(path)}
     pythons = {path for path in used if re.search(r"python|site-packages|\.pyc?$", str(path))}
     check(any(path.name.startswith("libpython") for path in pythons), "The trace missed the app's own Python.")
     foreign = sorted(str(path) for path in pythons if not path.is_relative_to(app))
