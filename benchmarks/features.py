@@ -113,7 +113,7 @@ def main():
     parser.add_argument("--cpu", action="store_true", help="add a table of CPU time, which a busy machine changes less")
     parser.add_argument("--seed", type=int, default=710_000, help="of the first synthetic tree")
     parser.add_argument("--patience", type=float, default=60, help="the seconds after which a cell is stopped")
-    parser.add_argument("--minutes", type=float, default=9.5, help="after which the remaining cells are not run")
+    parser.add_argument("--minutes", type=float, default=15, help="after which the remaining cells are not run")
     given = parser.parse_args()
     if unknown := set(given.names) - set(FEATURES):
         parser.error(f"there is no feature {', '.join(sorted(unknown))}")
