@@ -74,6 +74,8 @@ def _caption(stage: Stage, roles: Sequence[Role], t: float, size: Size, theme: T
                 yield from side_badge(role, _EDGE, y)
                 yield Text(_EDGE + 25, y, fitted(tree.name, width - 25, 13), theme.text, 13)
             said = remarks(stage, role, t, thinned=thinned)
+            if role is Role.B:  # a long name would run down into the tree
+                said = [own if own != f"aligned to {stage.trees[0].name}" else "aligned to A" for own in said]
             said += ["shown centred"] * (stage.centred_apart and len(roles) > 1)
         together = ", ".join(said)
         apart = [line for remark in said for line in wrapped(remark, width, 11)]

@@ -30,7 +30,8 @@ class Words(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         font = self.font()
         font.setBold(self._bold)
-        for pixels in range(max(round(self._pixels * self.zoom), 7), 6, -1):
+        least = 5 if self.devicePixelRatioF() >= 2 else 7
+        for pixels in range(max(round(self._pixels * self.zoom), 7), least - 1, -1):
             font.setPixelSize(pixels)
             needed = QFontMetrics(font).boundingRect(QRect(0, 0, self.width(), 0), self._flags, self.text)
             if needed.height() <= self.height() and needed.width() <= self.width():
