@@ -20,12 +20,8 @@ _REPEATED = re.compile(rb"""-repeated\s*=\s*["']\+?0*(\d{1,18})""")
 def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, Rows]]:
     from python_calamine import CalamineError
 
-    from treeviewer.formats.tables.old_workbooks import grids_in
-
-    with path.open("rb") as file:
-        is_zipped = file.read(len(_ZIP)) == _ZIP
     try:
-        for name, grid in (_zipped_grids if is_zipped else grids_in)(path, most_rows):
+        for name, grid in _grids(path, most_rows):
             yield name, _filled(grid)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError, ValueError) as error:
         raise FormatError(_DAMAGED) from error
@@ -33,6 +29,15 @@ def sheets_in(path: Path, most_rows: int | None = None) -> Iterator[tuple[str, R
         if type(error).__name__ == "PanicException":  # of calamine's Rust; no module has the class
             raise FormatError(_DAMAGED) from error
         raise
+
+
+def _grids(path: Path, most_rows: int | None) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:
+    with path.open("rb") as file:
+        if file.read(len(_ZIP)) == _ZIP:
+            return _zipped_grids(path, most_rows)
+    from treeviewer.formats.tables.old_workbooks import grids_in  # loads xlrd, which no other table needs
+
+    return grids_in(path, most_rows)
 
 
 def _zipped_grids(path: Path, most_rows: int | None) -> Iterator[tuple[str, Sequence[Sequence[object]]]]:

@@ -76,7 +76,7 @@ class Masses:
         steps = steps.clip(self._first_steps[first, None], self._last_steps[last, None]).ravel()
         mass = self._edges[steps + 1] - self._edges[steps]
         share = np.divide(places.ravel() - self._edges[steps], mass, out=np.ones(len(steps)), where=mass > 0).clip(0, 1)
-        # Along a step the radius is linear in length, so one more than its power is linear in mass.
+        # Along a step the radius is linear in length, so radius ** (1 + _POWER) is linear in mass.
         flare = _flares(self.radii[self._points[steps]], self.radii[self._points[steps] + 1])
         beyond = np.expm1(np.log1p(share * np.expm1((1 + _POWER) * flare)) / (1 + _POWER)) / np.expm1(flare)
         return Stations(self._points[steps], beyond.clip(0, 1))
